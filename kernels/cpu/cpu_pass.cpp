@@ -3,49 +3,65 @@
 #include <omp.h>
 
 #include <atomic>
+#include <deque>
 #include <optional>
 
-#include "kernels/cpu/simd/row_steps.h"
+#include "kernels/cpu/row_ring.h"
+#include "kernels/cpu/simd/row_code.h"
 #include "kernels/device/denormals.h"
 
 namespace wavetile::cpu {
 namespace {
 
-RowStep row_step_for(InstructionSet set) {
+RowCode row_code_for(InstructionSet set) {
   if (set > best_instruction_set()) throw DeviceError("this processor has no " + std::string(name_of(set)));
 #ifdef __x86_64__
-  if (set == InstructionSet::kAvx512) return avx512_row_step();
-  if (set == InstructionSet::kAvx2) return avx2_row_step();
+  if (set == InstructionSet::kAvx512) return avx512_row_code();
+  if (set == InstructionSet::kAvx2) return avx2_row_code();
 #endif
-  return portable_row_step();
+  return portable_row_code();
+}
+
+std::vector<std::optional<TileSpans>> spans_of_tiles(Device& cpu, const GridTables& tables, const TileLists& lists,
+                                                     const FeaturePlaces& places) {
+  std::vector<Rect> queries;
+  for (const Tile& tile : std::span(lists.tiles, lists.count)) {
+    queries.push_back(TileSpans::cells_of(tile, lists.depth, tables));
+  }
+  const HitLists nearby = search_hits(cpu, places.index, queries);
+  std::vector<std::optional<TileSpans>> spans(lists.count);
+#pragma omp parallel for num_threads(cpu.threads_for(tables.frame.plane_size())) schedule(dynamic)
+  for (Index n = 0; n < lists.count; ++n) spans[n].emplace(lists.tiles[n], lists.depth, tables, places, nearby[n]);
+  return spans;
 }
 
 class CpuPassRunner final : public PassRunner {
  public:
-  CpuPassRunner(int threads, const GridTables& tables, const TileLists& tiles, InstructionSet set)
+  CpuPassRunner(Device& cpu, const GridTables& tables, const TileLists& tiles, const FeaturePlaces& places, InstructionSet set)
       : tables_(tables),
         tiles_(tiles),
-        step_row_(row_step_for(set)),
-        threads_(static_cast<int>(std::min<Index>(threads, tiles.count))),
-        rings_(threads_),
-        taken_(tiles.count) {}
+        spans_(spans_of_tiles(cpu, tables, tiles, places)),
+        taken_(tiles.count) {
+    for (Index n = 0; n < std::min<Index>(cpu.threads(), tiles.count); ++n) {
+      rings_.emplace_back(cpu, tables_, tiles_, row_code_for(set));
+    }
+  }
 
   // Each thread starts on the same stretch of tiles at every pass, so that its memory stays near
   // it, and then takes what the others have left, from the far end.
   void run(const Pass& pass) override {
     const Index turn = ++turn_;
-#pragma omp parallel num_threads(threads_)
+    const auto threads = static_cast<int>(rings_.size());
+#pragma omp parallel num_threads(threads)
     {
       const FlushDenormals flush;
       const int thread = omp_get_thread_num();
-      std::optional<RowRing>& ring = rings_[thread];
-      if (!ring) ring.emplace(tables_, tiles_);
       const auto try_tile = [&](Index n) {
         if (taken_[n].load(std::memory_order_relaxed) == turn || taken_[n].exchange(turn) == turn) return;
-        ring->sweep(tiles_.tiles[n], pass, step_row_);
+        rings_[thread].sweep(tiles_.tiles[n], *spans_[n], pass);
       };
-      const Index first = tiles_.count * thread / threads_;
-      for (Index n = first; n < tiles_.count * (thread + 1) / threads_; ++n) try_tile(n);
+      const Index first = tiles_.count * thread / threads;
+      for (Index n = first; n < tiles_.count * (thread + 1) / threads; ++n) try_tile(n);
       for (Index back = 1; back <= tiles_.count; ++back) try_tile(floor_mod(first - back, tiles_.count));
     }
   }
@@ -53,9 +69,8 @@ class CpuPassRunner final : public PassRunner {
  private:
   GridTables tables_;
   TileLists tiles_;
-  RowStep step_row_;
-  int threads_;
-  std::vector<std::optional<RowRing>> rings_;
+  std::vector<std::optional<TileSpans>> spans_;
+  std::deque<RowRing> rings_;
   std::vector<std::atomic<Index>> taken_;  // the last turn in which each tile was stepped
   Index turn_ = 0;
 };
@@ -63,8 +78,8 @@ class CpuPassRunner final : public PassRunner {
 }  // namespace
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
-                                             InstructionSet instruction_set) {
-  return std::make_unique<CpuPassRunner>(device.threads(), tables, tiles, instruction_set);
+                                             const FeaturePlaces& places, InstructionSet instruction_set) {
+  return std::make_unique<CpuPassRunner>(device, tables, tiles, places, instruction_set);
 }
 
 }  // namespace wavetile::cpu

@@ -11,11 +11,11 @@ int multiprocessor_count(Device& gpu);
 }  // namespace cuda
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
-                                             const PassOptions& options) {
+                                             const FeaturePlaces& places, const PassOptions& options) {
   if constexpr (kHasCuda) {
     if (device.is_gpu()) return cuda::make_pass_runner(device, tables, tiles, options.shares_device);
   }
-  return cpu::make_pass_runner(device, tables, tiles, options.instruction_set);
+  return cpu::make_pass_runner(device, tables, tiles, places, options.instruction_set);
 }
 
 int tiles_at_once(Device& device) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "kernels/cpu/ring_row.h"
 #include "kernels/tiling/gpu_classes.h"
 
 namespace wavetile {
@@ -115,7 +116,7 @@ CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {
   constexpr Index kBytesACell = 80;
   constexpr double kManyPlanes = 5.5;
   const Index cached = std::clamp<Index>(sysconf(_SC_LEVEL1_DCACHE_SIZE), 32 << 10, 64 << 10) / kBytesACell;
-  const Index widest = (planes > kManyPlanes ? 2 * cached : cached) - 2 * depth;
+  const Index widest = std::min<Index>((planes > kManyPlanes ? 2 * cached : cached) - 2 * depth, cpu::kMostTileWidth);
   const Index columns = ceil_div(own.width(), widest);
 
   // A thread needs work enough to pay for waking it, and tiles tall enough to pay for their halos.

@@ -51,8 +51,7 @@ struct TileLists {
   const SurfacePoint* points = nullptr;
   const SurfaceTerm* terms = nullptr;
   // The most that any one tile has.
-  int most_width = 0, most_poles = 0, most_element_state = 0;
-  Features features = 0;
+  int most_poles = 0, most_element_state = 0;
 };
 
 }  // namespace wavetile

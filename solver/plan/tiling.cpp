@@ -85,9 +85,7 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
     const Rect reach = Rect{tile.x0, tile.y0, tile.x1, tile.y1}.grown(rule.depth);
     host.list_poles(plan.layout(), reach, tile);
     if (tile.features & kSurface) host.list_surface(plan.layout(), reach, tile);
-    lists.most_width = std::max(lists.most_width, tile.x1 - tile.x0);
     lists.most_poles = std::max(lists.most_poles, tile.poles.count);
-    lists.features |= tile.features;
     for (; tile.part < plan.tables().parts; ++tile.part) tiles.push_back(tile);
     lists.class_ends[tile.tile_class] = static_cast<int>(tiles.size());
   }
@@ -104,7 +102,8 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
   lists.points = points_.data();
   lists.terms = terms_.data();
   lists.most_element_state = host.most_element_state;
-  runner_ = make_pass_runner(device, plan.tables(), lists, options);
+  const FeatureMap& map = plan.layout().features;
+  runner_ = make_pass_runner(device, plan.tables(), lists, {map.rects(), map.of_rects(), features}, options);
 }
 
 }  // namespace wavetile

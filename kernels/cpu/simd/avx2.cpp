@@ -1,7 +1,8 @@
 #include <immintrin.h>
 
 #include "kernels/cpu/simd/band_step.h"
-#include "kernels/cpu/simd/row_steps.h"
+#include "kernels/cpu/simd/row_code.h"
+#include "kernels/cpu/simd/row_copy.h"
 
 namespace wavetile::cpu {
 namespace {
@@ -17,6 +18,9 @@ struct Avx2 {
 
 }  // namespace
 
-RowStep avx2_row_step() { return step_band<Vector<Avx2>>; }
+RowCode avx2_row_code() {
+  using Real = Vector<Avx2>;
+  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+}
 
 }  // namespace wavetile::cpu

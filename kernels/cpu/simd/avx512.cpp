@@ -1,7 +1,8 @@
 #include <immintrin.h>
 
 #include "kernels/cpu/simd/band_step.h"
-#include "kernels/cpu/simd/row_steps.h"
+#include "kernels/cpu/simd/row_code.h"
+#include "kernels/cpu/simd/row_copy.h"
 
 namespace wavetile::cpu {
 namespace {
@@ -16,6 +17,9 @@ struct Avx512 {
 
 }  // namespace
 
-RowStep avx512_row_step() { return step_band<Vector<Avx512>>; }
+RowCode avx512_row_code() {
+  using Real = Vector<Avx512>;
+  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+}
 
 }  // namespace wavetile::cpu

@@ -1,179 +1,143 @@
-// One step of a band of rows. The commonest terms have loops of their own, in which each row hands its
-// values to the next in registers.
+// One step of a band of rows: which loops its spans take, and in what order.
 //
 // Each instruction set has a file that includes this, built with its own flags. So all that is called
 // from here must be a template on the vector or always inlined: the linker might otherwise keep a copy
 // that the processor cannot run.
 #pragma once
 
-#include "kernels/cpu/simd/row_step.h"
+#include "kernels/cpu/simd/span_loops.h"
 
 namespace wavetile::cpu {
 
-// kBand rows of the ring, from -1 to kBand.
 template <class Real>
-class Band {
+class BandStepper {
  public:
-  WAVETILE_INLINE explicit Band(const RingRow* const* rows) : pitch_(rows[0]->pitch) {
-#pragma GCC unroll 6
-    for (int r = -1; r <= kBand; ++r) {
-      planes_[r + 1] = rows[r]->planes;
-      gains_[r + 1] = rows[r]->gain;
+  // From left to right, since a row takes the new v to its left and the old z to its right. Spans with plane terms
+  // that touch depend on each other both ways, so all their fluxes come first.
+  static void step(const TileWork& work, const Band& band) {
+    const BandStepper stepper(work, band);
+    for (const Span& span : band.plain_below) stepper.take_u_as_field_below(span);
+    const bool has_surface = stepper.has_surface();
+    const Span* waiting = band.spans.begin();  // for its z
+    for (const Span& span : band.spans) {
+      if ((span.features & kPlaneTerms) != 0) {
+        stepper.step_fluxes(stepper.useful(span));
+        continue;
+      }
+      stepper.step_whole(stepper.useful(span));
+      if (has_surface) continue;
+      stepper.step_z({waiting, &span});
+      waiting = &span + 1;
     }
-  }
-
-  WAVETILE_INLINE float* at(int r, int plane, Index x) const { return planes_[r + 1] + (plane * pitch_ + x); }
-  WAVETILE_INLINE Real load(int r, int plane, Index x) const { return Real::load(at(r, plane, x)); }
-  WAVETILE_INLINE Real gain(int r, Index x) const { return Real::load(gains_[r + 1] + x); }
-  WAVETILE_INLINE Real add_to(int r, int plane, Index x, Real change) const {
-    const Real sum = load(r, plane, x) + change;
-    sum.store(at(r, plane, x));
-    return sum;
+    for (int r = 0; r < band.count && has_surface; ++r) stepper.step_surface(*band.rows[r], *band.rows[r + 1]);
+    stepper.step_z({waiting, band.spans.end()});
   }
 
  private:
-  Index pitch_;
-  float* planes_[kBand + 2];
-  const float* gains_[kBand + 2];
+  WAVETILE_INLINE BandStepper(const TileWork& work, const Band& band) : work_(work), band_(band) {}
+
+  // It may be empty, and otherwise is whole vectors.
+  [[nodiscard]] WAVETILE_INLINE Span useful(Span span) const {
+    const int begin = band_.begin & -Real::kWidth;
+    const int end = (band_.end + Real::kWidth - 1) & -Real::kWidth;
+    return {span.begin > begin ? span.begin : begin, span.end < end ? span.end : end,
+            work_.pass->drive == nullptr ? span.features & ~kDrive : span.features};
+  }
+
+  [[nodiscard]] WAVETILE_INLINE bool has_surface() const {
+    if ((work_.tile->features & kSurface) == 0) return false;
+    Features features = 0;
+    for (const Span& span : band_.spans) features |= span.features;
+    return (features & kSurface) != 0;
+  }
+
+  WAVETILE_INLINE void take_u_as_field_below(Span span) const {
+    const RingRow& below = *band_.rows[-1];
+    for (int x = span.begin; x < span.end; x += Real::kWidth) Real::load(below[kU] + x).store(below[kFieldX] + x);
+  }
+
+  // A row at a time, with any of the `Possible` features.
+  template <SpanLoop Loop, Features Possible>
+  [[gnu::noinline]] void run_rows(Span span, int left_fields = kV) const {
+    for (int r = 0; r < band_.count; ++r) {
+      SpanLoops<Real, 1, 0, Possible>::template run<Loop>(work_, band_, r, span, left_fields);
+    }
+  }
+
+  // For a span with exactly these features.
+  template <SpanLoop Loop, Features Certain>
+  WAVETILE_INLINE void run_band(Span span, int left_fields = kV) const {
+    if (band_.count < kBand) return run_rows<Loop, Certain>(span, left_fields);
+    SpanLoops<Real, kBand, Certain, Certain>::template run<Loop>(work_, band_, 0, span, left_fields);
+  }
+
+  WAVETILE_INLINE void step_whole(Span span) const {
+    if (span.begin >= span.end) return;
+    span.features == 0 ? run_band<SpanLoop::kWholeStep, 0>(span) : step_whole_with_terms(span);
+  }
+
+  [[gnu::noinline]] void step_whole_with_terms(Span span) const {
+    constexpr SpanLoop kLoop = SpanLoop::kWholeStep;
+    constexpr Features kMedia = kDrag | kLonePole | kPoles;
+    switch (span.features) {
+      case kPmlX:
+        return run_band<kLoop, kPmlX>(span);
+      case kPmlY:
+        return run_band<kLoop, kPmlY>(span);
+      case kDrag:
+        return run_band<kLoop, kDrag>(span);
+      case kDrag | kLonePole:
+        return run_band<kLoop, kDrag | kLonePole>(span);
+      default:
+        if ((span.features & ~kMedia) == 0) return run_rows<kLoop, kMedia>(span);
+        return run_rows<kLoop, kEveryFeature & ~kPlaneTerms>(span);
+    }
+  }
+
+  WAVETILE_INLINE void step_fluxes(Span span) const {
+    if (span.begin >= span.end) return;
+    const bool is_bare = (span.features & (kPml | kDrive | kPlaneMedia | kSurface)) == 0;
+    is_bare ? run_band<SpanLoop::kFluxes, 0>(span) : run_rows<SpanLoop::kFluxes, kEveryFeature>(span);
+  }
+
+  // Of those that have plane terms.
+  WAVETILE_INLINE void step_z(Spans spans) const {
+    int left_fields = kV;
+    for (const Span& whole : spans) {
+      const Span span = useful(whole);
+      const bool has_fields = (span.features & kPlaneTerms) != 0 && span.begin < span.end;
+      if (has_fields) step_z_from_fields(span, left_fields);
+      left_fields = has_fields ? kFieldY : kV;
+    }
+  }
+
+  [[gnu::noinline]] void step_z_from_fields(Span span, int left_fields) const {
+    if (span.features == kTensor) return run_band<SpanLoop::kZFromFields, kTensor>(span, left_fields);
+    run_rows<SpanLoop::kZFromFields, kEveryFeature>(span, left_fields);
+  }
+
+  [[gnu::noinline]] void step_surface(const RingRow& row, const RingRow& above) const {
+    const GridTables& tables = *work_.tables;
+    const TileLists& lists = *work_.lists;
+    for (Index n = row.elements.first; n < row.elements.first + row.elements.count; ++n) {
+      const Element& element = tables.elements[lists.elements[n].element];
+      const int u_column = element.x - work_.left;
+      const int v_column = element.v_x - work_.left;
+      if (v_column < band_.begin || u_column >= band_.end) continue;
+      const float* v_changes = element.v_y == element.y ? row[kChangeV] : above[kChangeV];
+      advance_element(element, tables.element_poles, work_.element_states + lists.elements[n].state,
+                      row[kChangeU][u_column], v_changes[v_column]);
+    }
+    for (Index n = row.points.first; n < row.points.first + row.points.count; ++n) {
+      const SurfacePoint& point = lists.points[n];
+      const int column = point.x - work_.left;
+      if (column < band_.begin || column >= band_.end) continue;
+      row[kSurfaceX + point.axis][column] = surface_field(point, lists.terms, work_.element_states, tables.aspect);
+    }
+  }
+
+  const TileWork& work_;
+  const Band& band_;
 };
-
-// The cells from `begin` to `end`, with no terms but the PML's.
-template <class Real, Features Pml>
-void step_open_band(const TileWork& work, const RingRow* const* rows, int begin, int end) {
-  using Row = RowStepper<Real>;
-  const Band<Real> band(rows);
-  const PmlAxis pml_x = work.tables->pml_x;
-  const PmlAxis pml_y = work.tables->pml_y;
-  const Real aspect(work.tables->aspect);
-  Real v_before[kBand];  // of the row above, in the vector to the left
-  for (int r = 0; r < kBand; ++r) v_before[r] = Real(*band.at(r + 1, kV, begin - 1));
-  for (Index x = begin; x < end; x += Real::kWidth) {
-    Real u_below = band.load(-1, kU, x);
-    Real z = band.load(0, kZ, x);
-    Real v = band.load(0, kV, x);
-    Real v_left = band.load(0, kV, x - 1);
-#pragma GCC unroll 4
-    for (int r = 0; r < kBand; ++r) {
-      const auto along_x = [&](Real difference, int row, int plane, const PmlTable& table) {
-        return Pml & kPmlX ? Row::stretch(difference, band.at(row, plane, x), Row::pml_of_columns(table, work.left + x))
-                           : difference;
-      };
-      const auto along_y = [&](Real difference, int plane, const PmlTable& table) {
-        return Pml & kPmlY ? Row::stretch(difference, band.at(r, plane, x), Row::pml_of_row(table, rows[r]->y))
-                           : difference;
-      };
-      const Real z_above = band.load(r + 1, kZ, x);
-      const Real dv = along_x(v_change(z_above, band.load(r + 1, kZ, x + 1)), r + 1, kPsiV, pml_x.faces);
-      const Real u = band.add_to(r, kU, x, along_y(u_change(z, z_above), kPsiU, pml_y.faces));
-      const Real v_above = band.add_to(r + 1, kV, x, dv);
-      const Real curl = curl_of(along_x(v - v_left, r, kPsiCurlX, pml_x.centres),
-                                along_y(u - u_below, kPsiCurlY, pml_y.centres), aspect);
-      next_field(z, curl, band.gain(r, x)).store(band.at(r, kZ, x));
-      u_below = u;
-      z = z_above;
-      v = v_above;
-      v_left = left_of(v_above, v_before[r]);
-      v_before[r] = v_above;
-    }
-  }
-}
-
-template <class Real>
-void step_band_fluxes(const RingRow* const* rows, int begin, int end) {
-  const Band<Real> band(rows);
-  for (Index x = begin; x < end; x += Real::kWidth) {
-    Real z = band.load(0, kZ, x);
-#pragma GCC unroll 4
-    for (int r = 0; r < kBand; ++r) {
-      const Real z_above = band.load(r + 1, kZ, x);
-      band.add_to(r, kU, x, u_change(z, z_above));
-      band.add_to(r + 1, kV, x, v_change(z_above, band.load(r + 1, kZ, x + 1)));
-      z = z_above;
-    }
-  }
-}
-
-// After the fluxes, for cells with a tensor alone whose neighbours to the left have no plane terms.
-template <class Real>
-void step_band_z_by_tensor(const TileWork& work, const RingRow* const* rows, int begin, int end) {
-  const Band<Real> band(rows);
-  const Real aspect(work.tables->aspect);
-  Real y_field_before[kBand];
-  for (int r = 0; r < kBand; ++r) y_field_before[r] = Real(*band.at(r, kV, begin - 1));
-  for (Index x = begin; x < end; x += Real::kWidth) {
-    Real field_x_below = band.load(-1, kFieldX, x);
-    Real u_below = band.load(-1, kU, x);
-    Real u_below_right = band.load(-1, kU, x + 1);
-    Real v = band.load(0, kV, x);
-    Real cross = band.load(0, kCrossTerm, x);
-    Real of_v = cross_term(cross, v, band.load(0, kV, x - 1));
-#pragma GCC unroll 4
-    for (int r = 0; r < kBand; ++r) {
-      const Real u = band.load(r, kU, x);
-      const Real u_right = band.load(r, kU, x + 1);
-      const Real field_y = y_field(band.load(r, kInverseY, x), v, cross_term(cross, u, u_below),
-                                   cross_term(band.load(r, kCrossTerm, x + 1), u_right, u_below_right), aspect);
-      Real field_x = x_field_from_below(band.load(r, kInverseX, x), u, of_v);
-      v = band.load(r + 1, kV, x);
-      cross = band.load(r + 1, kCrossTerm, x);
-      of_v = cross_term(cross, v, band.load(r + 1, kV, x - 1));
-      field_x = field_x + of_v;
-      const Real curl = curl_of(field_y - left_of(field_y, y_field_before[r]), field_x - field_x_below, aspect);
-      next_field(band.load(r, kZ, x), curl, band.gain(r, x)).store(band.at(r, kZ, x));
-      y_field_before[r] = field_y;
-      field_x_below = field_x;
-      u_below = u;
-      u_below_right = u_right;
-    }
-    field_x_below.store(band.at(kBand - 1, kFieldX, x));
-  }
-}
-
-// Returns false for features that have no loop of their own.
-template <class Real>
-WAVETILE_INLINE bool step_span_of_band(const TileWork& work, const RingRow* const* rows, Span span) {
-  switch (span.features) {
-    case 0:
-      step_open_band<Real, 0>(work, rows, span.begin, span.end);
-      return true;
-    case kPmlX:
-      step_open_band<Real, kPmlX>(work, rows, span.begin, span.end);
-      return true;
-    case kPmlY:
-      step_open_band<Real, kPmlY>(work, rows, span.begin, span.end);
-      return true;
-    case kTensor:
-      step_band_fluxes<Real>(rows, span.begin, span.end);
-      step_band_z_by_tensor<Real>(work, rows, span.begin, span.end);
-      return true;
-    default:
-      return false;
-  }
-}
-
-// From left to right, since a row takes the new v to its left and the old z to its right.
-template <class Real>
-void step_band(const TileWork& work, const RingRow* const* rows, int count, int step) {
-  const RingRow& top = *rows[count - 1];
-  if (count < kBand || top.rows_alike < kBand || (top.features & kSurface) != 0) {
-    for (int r = 0; r < count; ++r) RowStepper<Real>::step_spans(work, rows + r, 0, rows[r]->span_count, step);
-    return;
-  }
-  // Cells further out are zero, or can no longer reach the tile's own.
-  const auto lesser = [](Index a, Index b) { return static_cast<int>(a < b ? a : b); };
-  const auto greater = [](Index a, Index b) { return static_cast<int>(a < b ? b : a); };
-  const int reach = work.pass->steps - step;
-  const int useful_begin = (greater(work.tile->x0 - reach, work.tables->live.x0) - work.left) & -Real::kWidth;
-  const int useful_end = lesser(work.tile->x1 + reach, work.tables->live.x1) - work.left;
-  for (int first = 0, end = 1; first < top.span_count; first = end++) {
-    // Spans with plane terms that touch depend on each other both ways.
-    const Span span = top.spans[first];
-    while (end < top.span_count && (span.features & kPlaneTerms) != 0 && (top.spans[end].features & kPlaneTerms) != 0)
-      ++end;
-    const Span useful{greater(span.begin, useful_begin), lesser(span.end, useful_end), span.features};
-    if (end == first + 1 && step_span_of_band<Real>(work, rows, useful)) continue;
-    for (int r = 0; r < kBand; ++r) RowStepper<Real>::step_spans(work, rows + r, first, end, step);
-  }
-}
 
 }  // namespace wavetile::cpu

@@ -1,6 +1,6 @@
-
 #include "kernels/cpu/simd/band_step.h"
-#include "kernels/cpu/simd/row_steps.h"
+#include "kernels/cpu/simd/row_code.h"
+#include "kernels/cpu/simd/row_copy.h"
 
 namespace wavetile::cpu {
 namespace {
@@ -15,6 +15,9 @@ struct Portable {
 
 }  // namespace
 
-RowStep portable_row_step() { return step_band<Vector<Portable>>; }
+RowCode portable_row_code() {
+  using Real = Vector<Portable>;
+  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+}
 
 }  // namespace wavetile::cpu

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <limits>
 
-#include "kernels/cpu/cpu_pass.h"
+#include "kernels/cpu/ring_row.h"
 #include "kernels/tiling/gpu_classes.h"
 
 namespace wavetile {
@@ -14,11 +14,13 @@ namespace {
 constexpr int kNoBudget = 1 << 20;
 
 CutRule limited_by(CutRule rule, const Schedule& schedule, bool is_gpu) {
-  const auto limited = [&](int wanted, int own) { return is_gpu ? std::min(wanted, own) : wanted; };
-  if (schedule.tile_width)
-    rule.width = limited(static_cast<int>(round_up(std::max(*schedule.tile_width, 1), kQuad)), rule.width);
+  if (schedule.tile_width) {
+    const int widest = is_gpu ? rule.width : cpu::kMostTileWidth;
+    rule.width = static_cast<int>(round_up(std::clamp(*schedule.tile_width, 1, widest), kQuad));
+  }
   for (TileKind& kind : rule.kinds) {
-    if (schedule.tile_height) kind.height = limited(std::max(*schedule.tile_height, 1), kind.height);
+    const int tallest = is_gpu ? kind.height : std::numeric_limits<int>::max();
+    if (schedule.tile_height) kind.height = std::clamp(*schedule.tile_height, 1, tallest);
   }
   return rule;
 }

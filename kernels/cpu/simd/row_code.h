@@ -1,0 +1,12 @@
+// The same code for rows, compiled for each instruction set.
+#pragma once
+
+#include "kernels/cpu/ring_row.h"
+
+namespace wavetile::cpu {
+
+RowCode portable_row_code();
+RowCode avx2_row_code();
+RowCode avx512_row_code();
+
+}  // namespace wavetile::cpu
