@@ -10,10 +10,6 @@
 namespace wavetile::cpu {
 namespace {
 
-// For each band, the dense planes and the gain come in, and the dense planes go out.
-constexpr int kDenseRowsIn = (kDensePlanes + 1) * kBand;
-constexpr int kDenseRowsMoved = kDenseRowsIn + kDensePlanes * kBand;
-
 // Those of a list in the order of rows that are in row y.
 template <class Item, class RowOf>
 ListRange items_in_row(const Item* items, ListRange range, int y, RowOf row_of) {
@@ -139,59 +135,63 @@ void RowRing::store(const RingRow& row) const {
   pass.overflow->step = pass.first_step + pass.steps;
 }
 
-// One of the kDenseRowsMoved that will be loaded or stored once the band at `front` has been through its steps.
-const float* RowRing::dense_row_wanted(int front, int number) const {
+// Lists what will be loaded and stored once the band at `front` has been through its steps. Each step takes a whole row
+// along in its loop, and a share of the single lines: a core drops prefetches that come all at once.
+void RowRing::list_wanted(int front) {
   const Frame& frame = tables_.frame;
-  const bool comes_in = number < kDenseRowsIn;
-  const int plane = number % kDenseRowsIn / kBand;
-  const int y = comes_in ? std::min(front + kBand + 1 + number % kBand, frame.height - 1)
-                         : std::clamp(front - work_.pass->steps + 1 + number % kBand, work_.tile->y0, work_.tile->y1);
-  const float* cells = plane == kGain ? tables_.gain : (comes_in ? from_ : to_) + plane * frame.plane_size();
-  return cells + frame.cell(work_.left, y);
+  const int steps = work_.pass->steps;
+  const int y_in = std::min(front + kBand + 1, frame.height - kBand);
+  const int y_out = std::clamp(front - steps + 1, 0, frame.height - kBand);
+  wanted_rows_.clear();
+  const auto want_band = [&](const float* plane, int y) {
+    for (int r = 0; r < kBand; ++r) wanted_rows_.push_back(plane + frame.cell(work_.left, y + r));
+  };
+  want_band(tables_.gain, y_in);
+  for (int plane = 0; plane < kDensePlanes; ++plane) want_band(from_ + plane * frame.plane_size(), y_in);
+  for (int plane = 0; plane < kDensePlanes; ++plane) want_band(to_ + plane * frame.plane_size(), y_out);
+
+  wanted_lines_.clear();
+  for (; std::ssize(wanted_rows_) > steps; wanted_rows_.pop_back()) {
+    for (int x = begin_; x < end_; x += kChunk) wanted_lines_.push_back(wanted_rows_.back() + x);
+  }
+  wanted_rows_.resize(steps, wanted_rows_.back());
+  for (int y = y_in; y < std::min(y_in + kBand, work_.tile->y1 + steps) && !layers_.empty(); ++y) {
+    for_each_layer_piece(y, begin_, end_, [&](const LayerUse& use, std::int32_t page, int in_page, int, int) {
+      const Layer& layer = *use.layer;
+      for (int p = 0; p < layer.coefficient_planes; ++p) wanted_lines_.push_back(layer.coefficient(page, p, in_page));
+      for (int p = 0; p < layer.state_planes; ++p) {
+        wanted_lines_.push_back(from_ + layer.state_offset(page, p, in_page));
+        wanted_lines_.push_back(to_ + layer.state_offset(page, p, in_page));
+      }
+    });
+  }
 }
 
-void RowRing::prefetch_layers(int front, int r) const {
-  const int y = front + kBand + 1 + r;
-  if (y >= work_.tile->y1 + work_.pass->steps) return;
-  for_each_layer_piece(y, begin_, end_, [&](const LayerUse& use, std::int32_t page, int in_page, int, int) {
-    const Layer& layer = *use.layer;
-    for (int p = 0; p < layer.coefficient_planes; ++p) prefetch_line(layer.coefficient(page, p, in_page));
-    for (int p = 0; p < layer.state_planes; ++p) {
-      prefetch_line(from_ + layer.state_offset(page, p, in_page));
-      prefetch_line(to_ + layer.state_offset(page, p, in_page));
-    }
-  });
-}
-
-// Each level fetches its share of the next band, so that the memory works while the core does. `rows` is at the
-// row `front`, and has those of the whole ring before it.
+// `rows` is at the row `front`, and has those of the whole ring before it.
 void RowRing::step_levels(int front, const RingRow* const* rows) const {
   const Tile& tile = *work_.tile;
   const Rect& live = tables_.live;
   const int steps = work_.pass->steps;
+  const std::size_t lines_a_step = ceil_div(std::ssize(wanted_lines_), steps);
   for (int step = 0; step < steps; ++step) {
+    for (std::size_t n = step * lines_a_step; n < std::min((step + 1) * lines_a_step, wanted_lines_.size()); ++n) {
+      prefetch_line(wanted_lines_[n]);
+    }
     // A step with m more to come must leave z right up to m cells beyond the tile's own. It starts two
     // rows before that, since z takes the v of the row below, and that is stepped from the row below it.
-    const Rect useful = Rect{tile.x0, tile.y0 - 1, tile.x1, tile.y1 - 1}
-                            .grown(steps - step)
-                            .clipped({live.x0, live.y0 - 1, live.x1 + 1, live.y1});
+    const int reach = steps - step;
     const int bottom = front - step;
-    const Rect cells = useful.clipped({useful.x0, bottom, useful.x1, bottom + kBand});
-    if (!cells.empty()) {
-      code_.step(work_, {.rows = rows + (cells.y0 - front),
-                         .count = static_cast<int>(cells.height()),
-                         .step = step,
-                         .begin = static_cast<int>(cells.x0) - work_.left,
-                         .end = static_cast<int>(cells.x1) - work_.left,
-                         .spans = spans_->of_band(bottom),
-                         .plain_below = spans_->plain_below(bottom),
-                         .wanted_soon = dense_row_wanted(front, std::min(step, kDenseRowsMoved - 1))});
-    }
-    for (int number = step + steps; number < kDenseRowsMoved; number += steps) {
-      const float* row = dense_row_wanted(front, number);
-      for (int x = begin_; x < end_; x += kChunk) prefetch_line(row + x);
-    }
-    for (int r = step; r < kBand && !layers_.empty(); r += steps) prefetch_layers(front, r);
+    const int first = std::max(bottom, std::max<int>(tile.y0 - reach, live.y0) - 1);
+    const int end = std::min(bottom + kBand, std::min<int>(tile.y1 + reach - 1, live.y1));
+    if (first >= end) continue;
+    code_.step(work_, {.rows = rows + (first - front),
+                       .count = end - first,
+                       .step = step,
+                       .begin = std::max<int>(tile.x0 - reach, live.x0) - work_.left,
+                       .end = std::min<int>(tile.x1 + reach, live.x1 + 1) - work_.left,
+                       .spans = spans_->of_band(bottom),
+                       .plain_below = spans_->plain_below(bottom),
+                       .wanted_soon = wanted_rows_[step]});
   }
 }
 
@@ -221,6 +221,7 @@ void RowRing::sweep(const Tile& tile, const TileSpans& spans, const Pass& pass) 
   for (const int y : {first_row - 1, first_row}) load(**row_at(y), y);
   for (int front = first_row; front < end_front; front += kBand) {
     for (int y = front + 1; y <= std::min(front + kBand, last_row); ++y) load(**row_at(y), y);
+    list_wanted(front);
     step_levels(front, row_at(front));
     const int done = front - pass.steps + 1;
     for (int y = std::max(done, tile.y0); y < std::min(done + kBand, tile.y1); ++y) store(**row_at(y));

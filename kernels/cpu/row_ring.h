@@ -30,8 +30,7 @@ class alignas(64) RowRing {
   void for_each_layer_piece(int y, int begin, int end, Visit visit) const;
   void load(RingRow& row, int y) const;
   void store(const RingRow& row) const;
-  [[nodiscard]] const float* dense_row_wanted(int front, int number) const;
-  void prefetch_layers(int front, int r) const;
+  void list_wanted(int front);
   void step_levels(int front, const RingRow* const* rows) const;
   void copy_element_states(bool is_load);
 
@@ -50,6 +49,7 @@ class alignas(64) RowRing {
   const float* from_ = nullptr;  // its part of the state
   float* to_ = nullptr;
   int begin_ = 0, end_ = 0;  // the columns that this pass needs, from the ring's left edge
+  std::vector<const float*> wanted_rows_, wanted_lines_;
 };
 
 }  // namespace wavetile::cpu
