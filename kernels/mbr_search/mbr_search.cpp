@@ -32,7 +32,11 @@ void search_tags(Device& device, const RectIndex& index, const RectArrays& queri
     }
   }
 #pragma omp parallel for schedule(guided) num_threads(device.threads_for(queries.count* kWorkPerQuery))
-  for (Index n = 0; n < queries.count; ++n) tags[n] = tree.tags_of(queries[n]);
+  for (Index n = 0; n < queries.count; ++n) {
+    std::uint32_t found[1];
+    tree.find_tags({queries[n]}, found);
+    tags[n] = found[0];
+  }
 }
 
 std::vector<std::uint32_t> search_tags(Device& device, const RectIndex& index, std::span<const Rect> queries) {

@@ -5,21 +5,22 @@ namespace wavetile::cuda {
 namespace {
 
 constexpr int kSearchThreads = 256;
-// Loads of queries that are in flight together: with one query a thread, too few are to fill the memory bus.
-constexpr int kQueriesPerThread = 2;
+// Neighbouring queries share a walk of the tree. With fewer, too few loads are in flight to fill the memory bus.
+constexpr int kQueriesPerThread = 4;
 constexpr int kQueriesPerBlock = kSearchThreads * kQueriesPerThread;
 
 __global__ void __launch_bounds__(kSearchThreads)
     mbr_tags_kernel(RectTree tree, RectArrays queries, std::uint32_t* __restrict__ tags) {
-  for (Index first = Index{blockIdx.x} * kQueriesPerBlock + threadIdx.x; first < queries.count;
-       first += Index{gridDim.x} * kQueriesPerBlock) {
+  for (Index first = kQueriesPerThread * first_item(); first < queries.count;
+       first += kQueriesPerThread * item_stride()) {
     Rect mine[kQueriesPerThread];
+    std::uint32_t found[kQueriesPerThread];
 #pragma unroll
-    for (int k = 0; k < kQueriesPerThread; ++k) mine[k] = queries[min(first + k * kSearchThreads, queries.count - 1)];
+    for (int k = 0; k < kQueriesPerThread; ++k) mine[k] = queries[min(first + k, queries.count - 1)];
+    tree.find_tags(mine, found);
 #pragma unroll
     for (int k = 0; k < kQueriesPerThread; ++k) {
-      const std::uint32_t found = tree.tags_of(mine[k]);
-      if (first + k * kSearchThreads < queries.count) tags[first + k * kSearchThreads] = found;
+      if (first + k < queries.count) tags[first + k] = found[k];
     }
   }
 }

@@ -23,40 +23,57 @@ struct RectTree {
   const Index* link = nullptr;          // of a group, minus the node after its last member; else the rectangle's number
   const std::uint32_t* tags = nullptr;  // of a group, the OR of its members'
 
-  // Calls hit(node, number) for each rectangle that shares a cell with `query`, but passes over the
-  // nodes that wanted(node) refuses.
-  template <class Wanted, class Hit>
-  WAVETILE_INLINE void walk(const Rect& query, Wanted wanted, Hit hit) const {
-    if (query.empty()) return;
-    for (Index node = 0; node < nodes.count;) {
-      const Rect bounds = nodes[node];
-      const Index target = link[node];
-      const bool overlaps =
-          bounds.x0 < query.x1 && query.x0 < bounds.x1 && bounds.y0 < query.y1 && query.y0 < bounds.y1;
-      const bool enters = overlaps && wanted(node);
-      if (enters && target >= 0) hit(node, target);
-      node = enters || target >= 0 ? node + 1 : -target;
-    }
+  // One walk serves several queries, which should lie near each other.
+  template <int Count>
+  WAVETILE_INLINE void find_tags(const Rect (&queries)[Count], std::uint32_t (&found)[Count]) const {
+    // An empty query starts with every tag, so that it asks for no node.
+    for (int n = 0; n < Count; ++n) found[n] = queries[n].empty() ? ~0U : 0;
+    walk([&](Index node, const Rect& bounds, Index number) {
+      const std::uint32_t offered = tags[node];
+      std::uint32_t wanted = 0;
+      for (int n = 0; n < Count; ++n) {
+        const std::uint32_t more = overlap(bounds, queries[n]) ? offered & ~found[n] : 0;
+        if (number >= 0) found[n] |= more;
+        wanted |= more;
+      }
+      return wanted != 0;
+    });
+    for (int n = 0; n < Count; ++n) found[n] = queries[n].empty() ? 0 : found[n];
   }
 
-  [[nodiscard]] WAVETILE_INLINE std::uint32_t tags_of(const Rect& query) const {
-    std::uint32_t found = 0;
-    walk(
-        query, [&](Index node) { return (tags[node] & ~found) != 0; },
-        [&](Index node, Index /*number*/) { found |= tags[node]; });
-    return found;
+  // Calls hit(number) for each rectangle that shares a cell with `query`.
+  template <class Hit>
+  WAVETILE_INLINE void for_each_hit(const Rect& query, Hit hit) const {
+    if (query.empty()) return;
+    walk([&](Index /*node*/, const Rect& bounds, Index number) {
+      const bool overlaps = overlap(bounds, query);
+      if (overlaps && number >= 0) hit(number);
+      return overlaps;
+    });
   }
 
   // With null `numbers`, sets `start` to the count of hits. Otherwise lists them from numbers[start] on, in no order.
   WAVETILE_INLINE void count_or_list(const Rect& query, Index& start, Index* numbers) const {
     Index next = numbers != nullptr ? start : 0;
-    walk(
-        query, [](Index /*node*/) { return true; },
-        [&](Index /*node*/, Index number) {
-          if (numbers != nullptr) numbers[next] = number;
-          ++next;
-        });
+    for_each_hit(query, [&](Index number) {
+      if (numbers != nullptr) numbers[next] = number;
+      ++next;
+    });
     if (numbers == nullptr) start = next;
+  }
+
+  static WAVETILE_INLINE bool overlap(const Rect& a, const Rect& b) {
+    return a.x0 < b.x1 && b.x0 < a.x1 && a.y0 < b.y1 && b.y0 < a.y1;
+  }
+
+  // Calls enters(node, bounds, number) for each node, but for the members of the groups that it refuses.
+  // A group's number is negative.
+  template <class Enters>
+  WAVETILE_INLINE void walk(Enters enters) const {
+    for (Index node = 0; node < nodes.count;) {
+      const Index target = link[node];
+      node = enters(node, nodes[node], target) || target >= 0 ? node + 1 : -target;
+    }
   }
 };
 

@@ -136,8 +136,7 @@ std::size_t Drawing::add_figure(Outline outline, int material) {
 
 Excerpt Drawing::excerpt(const Box& box) const {
   std::vector<Index> hits;
-  index_->tree().walk(
-      cells_under(box), [](Index /*node*/) { return true; }, [&](Index /*node*/, Index copy) { hits.push_back(copy); });
+  index_->tree().for_each_hit(cells_under(box), [&](Index copy) { hits.push_back(copy); });
   std::ranges::sort(hits, std::greater());
   Excerpt excerpt;
   excerpt.reset(box, background_);

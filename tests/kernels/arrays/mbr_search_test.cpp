@@ -64,7 +64,7 @@ TEST(RectIndex, KeepsAQueryAwayFromAlmostEveryRectangle) {
   const RectIndex index(*cpu, rects);
   Index entered = 0;
   for (Index n = 0; n < kSide; ++n) {
-    index.tree().walk({n, n, n + 1, n + 1}, [&](Index) { return ++entered > 0; }, [](Index, Index) {});
+    index.tree().walk([&](Index, const Rect& bounds, Index) { return bounds.contains(n, n) && ++entered > 0; });
   }
   EXPECT_LT(entered / kSide, 40);
 }
