@@ -1,28 +1,30 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <utility>
+#include <vector>
 
 #include "kernels/device/gpu.cuh"
 
 namespace wavetile::cuda {
 namespace {
 
-// Page-locked host memory is slow to allocate, so finished transfers hand theirs on.
+// Page-locked host memory is slow to allocate, and the device waits meanwhile. So small transfers share one
+// allocation, and finished ones hand their memory on.
 class PinnedPool {
  public:
-  PinnedPool() = default;
+  PinnedPool() : shared_(pin(kSharedBytes)) {}
   PinnedPool(const PinnedPool&) = delete;
   PinnedPool& operator=(const PinnedPool&) = delete;
   ~PinnedPool() {
-    for (const auto& [bytes, memory] : idle_) cudaFreeHost(memory);
+    for (void* memory : pinned_) cudaFreeHost(memory);
   }
 
   void* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = idle_.find(bytes); found != idle_.end()) return idle_.extract(found).mapped();
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, bytes), "pinning host memory");
-    return memory;
+    if (shared_taken_ + bytes > kSharedBytes) return pin(bytes);
+    return shared_ + std::exchange(shared_taken_, shared_taken_ + bytes);
   }
   void give_back(void* memory, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
@@ -37,8 +39,19 @@ class PinnedPool {
   }
 
  private:
+  static constexpr std::size_t kSharedBytes = std::size_t{4} << 20;
+
+  std::byte* pin(std::size_t bytes) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "pinning host memory");
+    return static_cast<std::byte*>(pinned_.emplace_back(memory));
+  }
+
   std::mutex mutex_;
+  std::vector<void*> pinned_;
   std::multimap<std::size_t, void*> idle_;
+  std::byte* shared_;
+  std::size_t shared_taken_ = 0;
 };
 
 class PinnedCopy final : public Transfer {
@@ -88,6 +101,7 @@ class Gpu final : public Device {
     }
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
     keep_some_freed_memory(ordinal);
+    pinned_ = std::make_shared<PinnedPool>();
   }
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
@@ -141,7 +155,7 @@ class Gpu final : public Device {
   int ordinal_;
   cudaDeviceProp properties_{};
   cudaStream_t stream_ = nullptr;
-  std::shared_ptr<PinnedPool> pinned_ = std::make_shared<PinnedPool>();
+  std::shared_ptr<PinnedPool> pinned_;
 };
 
 }  // namespace

@@ -26,9 +26,13 @@ std::vector<Complex> PhasorSums::amplitudes(Index frequency, Index first, Index 
   const Conversion convert = steady_.conversion(frequency, last_sample_);
   std::vector<Complex> values(count);
   const auto add_part = [&](Index signal, Complex unit) {
-    const std::vector<double> real = dft_.sums().download(2 * frequency * dft_.signals() + signal, count);
-    const std::vector<double> imag = dft_.sums().download((2 * frequency + 1) * dft_.signals() + signal, count);
-    for (Index n = 0; n < count; ++n) values[n] += unit * convert({real[n], imag[n]});
+    const double* sums = dft_.sums().data() + 2 * frequency * dft_.signals() + signal;
+    const Fetched<double> real_parts(dft_.sums().device(), sums, count);
+    const Fetched<double> imag_parts(dft_.sums().device(), sums + dft_.signals(), count);
+    // The conversion is linear over the reals.
+    const Complex of_real = unit * convert(1), of_imag = unit * convert(Complex(0, 1));
+    const std::span<const double> real = real_parts.wait(), imag = imag_parts.wait();
+    for (Index n = 0; n < count; ++n) values[n] += real[n] * of_real + imag[n] * of_imag;
   };
   add_part(first, 1);
   if (imaginary_offset) add_part(first + *imaginary_offset, Complex(0, 1));
