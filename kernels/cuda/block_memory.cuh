@@ -1,6 +1,8 @@
 // What a block has beyond its registers.
 #pragma once
 
+#include <cuda_pipeline.h>
+
 #include "kernels/cuda/quad.cuh"
 #include "kernels/pass/pass.h"
 
@@ -19,14 +21,16 @@ struct EdgeRows {
   Rows z, x_field, u, cross;
   Quad pml_x[kPmlTables][kLanes];
   Quad pml_y[kGpuWarps * kMostWarpRows][2];
+  float unread[kBlockThreads];  // where prefetches land
 };
 
 struct PassArguments {
   GridTables tables;
   TileLists lists;
   Pass pass;
-  unsigned* arrivals = nullptr;  // counts the blocks that have ended a pass which is to be repeated
-  unsigned arrived_before = 0;
+  // Blocks meet after each pass that is to be repeated, and count that here, in a word each or all in the first.
+  unsigned* arrivals = nullptr;
+  unsigned meetings_before = 0;
   int lowest_row = 0;  // that any halo has
   int first_tile = 0;  // of this kernel
   // Slabs stage the next tile or, in classes with dispersive media, hold what the registers cannot.
@@ -45,6 +49,8 @@ inline constexpr int kRegisterGroup = 2;
 using PassKernel = void (*)(PassArguments);
 template <int Group>
 PassKernel kernel_of_group();
+// For the register group, with a block for each tile.
+PassKernel resident_kernel();
 
 // Planes that live in slabs, one slab to each of a warp's rows. The poles' follow those that a class has.
 enum SlabPlane : std::uint8_t {
@@ -73,6 +79,12 @@ __device__ __forceinline__ void clear_outer_edges() {
   edges.x_field[0][threadIdx.x] = edges.u[0][threadIdx.x] = Quad(0);
 }
 __device__ __forceinline__ Slab* shared_slabs() { return reinterpret_cast<Slab*>(&edge_rows() + 1); }
+
+// Those to shared memory that this thread has started.
+__device__ __forceinline__ void wait_for_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
 
 __device__ __forceinline__ float* spill_of_block(const PassArguments& arguments) {
   return arguments.spill + blockIdx.x * arguments.spill_floats;

@@ -15,7 +15,7 @@ class GroupLaunch {
       : kernel_(kernel),
         arguments_(arguments),
         blocks_(std::min(tile_count, properties_of(gpu).multiProcessorCount)),
-        arrivals_(gpu, 1) {
+        arrivals_(gpu, blocks_) {
     const int most_bytes = static_cast<int>(properties_of(gpu).sharedMemPerBlockOptin);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes),
           "reserving shared memory");
@@ -47,7 +47,7 @@ class GroupLaunch {
                                     .attrs = &manner,
                                     .numAttrs = 1};
     check(cudaLaunchKernelEx(&config, kernel_, arguments_), "a pass");
-    arguments_.arrived_before += (pass.repeats - 1) * blocks_;
+    arguments_.meetings_before += pass.repeats - 1;
   }
 
  private:
@@ -85,7 +85,7 @@ class GpuPassRunner final : public PassRunner {
       can_repeat_ = group == kRegisterGroup && launches_.empty() && !shares_device &&
                     properties_of(gpu).cooperativeLaunch != 0 &&
                     end <= kFewWaves * properties_of(gpu).multiProcessorCount;
-      launches_.emplace_back(gpu, kernels[group], group, arguments, end - arguments.first_tile);
+      launches_.emplace_back(gpu, tiles.is_resident ? resident_kernel() : kernels[group], group, arguments, end - arguments.first_tile);
       arguments.first_tile = end;
     }
   }

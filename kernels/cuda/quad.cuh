@@ -27,6 +27,15 @@ __device__ __forceinline__ Quad load_quad(const float* from) {
   const float4 values = *reinterpret_cast<const float4*>(from);
   return {values.x, values.y, values.z, values.w};
 }
+// From the second cache, which all multiprocessors share.
+__device__ __forceinline__ Quad load_fresh_quad(const float* from) {
+  Quad quad;
+  asm volatile("ld.relaxed.gpu.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(quad.a), "=f"(quad.b), "=f"(quad.c), "=f"(quad.d)
+               : "l"(from)
+               : "memory");
+  return quad;
+}
 __device__ __forceinline__ void store_quad(float* to, Quad quad) {
   *reinterpret_cast<float4*>(to) = make_float4(quad.a, quad.b, quad.c, quad.d);
 }

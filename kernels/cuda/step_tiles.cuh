@@ -15,8 +15,8 @@ struct TileWalk {
   int n, stride;
   std::int32_t word;  // of the n-th tile, on its way from memory while the one before it steps
 
-  __device__ __forceinline__ TileWalk(const PassArguments& arguments, int warp_number, int repeat_number)
-      : warp(warp_number),
+  __device__ __forceinline__ TileWalk(const PassArguments& arguments, int own_warp, int repeat_number)
+      : warp(own_warp),
         repeat(repeat_number),
         n(arguments.first_tile + static_cast<int>(blockIdx.x)),
         stride(2 * static_cast<int>(gridDim.x - blockIdx.x) - 1),
@@ -42,14 +42,14 @@ __device__ __forceinline__ void step_tiles_of_class(const PassArguments& argumen
   }
 }
 
-// Waits until every block of the launch has called this `round` times, and sees what they wrote. The
-// count starts at arguments.arrived_before. Every thread of warp 0 polls, so that no warp diverges.
+// Waits until every block of the launch has called this `round` times, and sees what they wrote.
+// Every thread of warp 0 polls, so that no warp diverges.
 __device__ __forceinline__ void wait_for_all_blocks(const PassArguments& arguments, int warp, int round) {
   __syncthreads();
   if (warp == 0) {
     asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(arguments.arrivals), "r"(threadIdx.x == 0 ? 1U : 0U)
                  : "memory");
-    const unsigned expected = arguments.arrived_before + round * gridDim.x;
+    const unsigned expected = (arguments.meetings_before + round) * gridDim.x;
     unsigned arrived = 0;
     do {
       asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(arrived) : "l"(arguments.arrivals) : "memory");
@@ -62,8 +62,7 @@ __device__ __forceinline__ void wait_for_all_blocks(const PassArguments& argumen
 // of one pass run side by side, and none ends before those ahead of it.
 template <bool Repeats, int First, int... Later>
 __global__ __launch_bounds__(kBlockThreads, 1) void step_tiles(const __grid_constant__ PassArguments arguments) {
-  // The shuffle tells the compiler that this is the same for the whole warp.
-  const int warp = __shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0);
+  const int warp = warp_number();
   if (warp == 0) clear_outer_edges();
 #pragma unroll 1
   for (int repeat = 0; repeat < (Repeats ? arguments.pass.repeats : 1); ++repeat) {

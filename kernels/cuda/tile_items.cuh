@@ -4,30 +4,30 @@
 
 namespace wavetile::cuda {
 
-// Which of a thread's rows sources drive and monitors tap. Slots are numbered up each column of quads,
-// so those of one thread follow one another.
+// Which of a thread's rows sources drive and monitors tap. Their slots follow one another as the rows do, so one
+// address serves them all.
 template <int Rows>
 class TileItems {
  public:
   using Place = TilePlace<Rows>;
+  static_assert(Rows <= kUnbrokenSlotRows);
 
   __device__ __forceinline__ void find(const Place& place) {
     const GridTables& tables = place.arguments.tables;
     if ((place.tile.features & kDrive) != 0 && place.arguments.pass.drive != nullptr) {
       first_driven_ = find_slots(place, tables.drive, 0, [](int /*r*/) { return true; });
-      prefetch_drive(place);
     }
     if ((place.tile.features & kTaps) != 0) {
       first_tapped_ = find_slots(place, tables.taps, Rows, [&](int r) { return place.owns(r); });
     }
-    if (__any_sync(kWholeWarp, first_driven_ != 0)) of_warp_ |= kDrive;
-    if (__any_sync(kWholeWarp, first_tapped_ != 0)) of_warp_ |= kTaps;
+    if (__any_sync(kWholeWarp, rows_ % (1U << Rows) != 0)) of_warp_ |= kDrive;
+    if (__any_sync(kWholeWarp, rows_ >> Rows != 0)) of_warp_ |= kTaps;
   }
 
   __device__ __forceinline__ Features of_warp() const { return of_warp_; }
   __device__ __forceinline__ bool is_driven(int r) const { return (rows_ >> r & 1) != 0; }
 
-  // The floats of the thread's first slot.
+  // Where the slot of the thread's first row would be.
   __device__ __forceinline__ const float* drive(const Place& place, int step) const {
     return place.arguments.pass.drive + offset(place, place.arguments.tables.drive, step, first_driven_);
   }
@@ -35,41 +35,42 @@ class TileItems {
     return place.arguments.pass.record + offset(place, place.arguments.tables.taps, step, first_tapped_);
   }
 
-  // If the row is tapped, fills the slot and moves on to the next.
-  __device__ __forceinline__ void record_row(float*& slot, int r, Quad field_x, Quad field_y, Quad z) const {
-    if ((rows_ >> (Rows + r) & 1) == 0) return;
-    store_quad(slot + kPlaneU * kQuad, field_x);
-    store_quad(slot + kPlaneV * kQuad, field_y);
-    store_quad(slot + kPlaneZ * kQuad, z);
-    slot += kSlotFloats;
+  static __device__ __forceinline__ Quad drive_of(const float* drive, int r, int plane) {
+    return load_quad(drive + r * kSlotFloats + plane * kQuad);
+  }
+  // If the row is tapped.
+  __device__ __forceinline__ void record_row(float* record, int r, int plane, Quad values) const {
+    if ((rows_ >> (Rows + r) & 1) != 0) store_quad(record + r * kSlotFloats + plane * kQuad, values);
   }
 
- private:
-  // Each step would otherwise wait for the second cache once for each row.
+  // Each step would otherwise wait for the second cache. The prefetch instruction stops there, so this copies a float of
+  // each sector to a place that nothing reads. The first and the last quad of a slot are in all its sectors.
   __device__ __forceinline__ void prefetch_drive(const Place& place) const {
-    constexpr int kSectorFloats = 8;
-    const int floats = __popc(rows_) * kSlotFloats;
+    float* sink = &edge_rows().unread[threadIdx.x];
 #pragma unroll 1
-    for (int step = 0; step < place.arguments.pass.steps && floats > 0; ++step) {
+    for (int step = 0; step < place.arguments.pass.steps; ++step) {
       const float* first = drive(place, step);
 #pragma unroll
-      for (int n = 0; n < Rows * kSlotFloats + kSectorFloats; n += kSectorFloats) {
-        if (n < floats + kSectorFloats) asm volatile("prefetch.global.L1 [%0];" ::"l"(first + min(n, floats - 1)));
+      for (int r = 0; r < Rows; ++r) {
+        if (!is_driven(r)) continue;
+        __pipeline_memcpy_async(sink, first + r * kSlotFloats + kPlaneZ * kQuad, sizeof(float));
+        if (place.arguments.pass.drives_fluxes) __pipeline_memcpy_async(sink, first + r * kSlotFloats, sizeof(float));
       }
     }
   }
 
-  // Sets the bits of the rows that have a slot and count, and returns the first such slot.
+ private:
+  // Sets the bits of the rows that have a slot and count, and returns the slot that the first row would have.
   template <class Counts>
   __device__ __forceinline__ std::int32_t find_slots(const Place& place, const SlotMap& map, int first_bit,
                                                      Counts counts) {
     std::int32_t first = 0;
 #pragma unroll
-    for (int r = Rows - 1; r >= 0; --r) {
+    for (int r = 0; r < Rows; ++r) {
       const std::int32_t slot = __ldg(map.at(place.frame(), place.x, place.first_y + r));
       if (slot == 0 || !counts(r)) continue;
       rows_ |= 1U << (first_bit + r);
-      first = slot;
+      first = slot - r;
     }
     return first;
   }

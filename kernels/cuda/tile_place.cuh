@@ -6,6 +6,11 @@
 
 namespace wavetile::cuda {
 
+// The shuffle tells the compiler that this is the same for the whole warp.
+__device__ __forceinline__ int warp_number() {
+  return __shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0);
+}
+
 // A warp holds a Tile in one register, a word to each thread.
 inline constexpr int kTileWords = sizeof(Tile) / sizeof(std::int32_t);
 static_assert(kTileWords <= kLanes);
@@ -51,11 +56,11 @@ struct TilePlace {
   int warp, repeat;
   int x, first_y;
 
-  __device__ __forceinline__ TilePlace(const PassArguments& pass_arguments, std::int32_t word, int warp_number,
+  __device__ __forceinline__ TilePlace(const PassArguments& pass_arguments, std::int32_t word, int own_warp,
                                        int repeat_number, bool with_lists)
       : arguments(pass_arguments),
         tile(tile_from(word, with_lists)),
-        warp(warp_number),
+        warp(own_warp),
         repeat(repeat_number),
         x(min(left() + kQuad * lane(), frame().width - kQuad)),
         first_y(min(bottom() + warp * Rows, frame().height - Rows)) {}
@@ -65,6 +70,21 @@ struct TilePlace {
   __device__ __forceinline__ int left() const { return tile.x0 - gpu_halo_x(arguments.lists.depth); }
   __device__ __forceinline__ int bottom() const { return max(tile.y0 - arguments.lists.depth, arguments.lowest_row); }
   __device__ __forceinline__ bool owns(int row) const { return tile.owns(x, first_y + row); }
+  __device__ __forceinline__ bool is_in_halo(int row) const {
+    return !owns(row) && reaches(x, first_y + row, x + 1, first_y + row + 1);
+  }
+  // Whether a tile beside this one would have the cells in its halo.
+  __device__ __forceinline__ bool is_near_edge(int row) const {
+    const int depth = arguments.lists.depth;
+    const int y = first_y + row;
+    return x < tile.x0 + gpu_halo_x(depth) || x >= tile.x1 - gpu_halo_x(depth) || y < tile.y0 + depth ||
+           y >= tile.y1 - depth;
+  }
+  // Whether the tile or its halo has any of these cells.
+  __device__ __forceinline__ bool reaches(int x0, int y0, int x1, int y1) const {
+    const int depth = arguments.lists.depth;
+    return left() < x1 && x0 < tile.x1 + gpu_halo_x(depth) && tile.y0 - depth < y1 && y0 < tile.y1 + depth;
+  }
 
   // After this many steps, nothing that the warp computes reaches the tile's own cells any more.
   __device__ __forceinline__ int useful_steps() const {

@@ -1,8 +1,6 @@
 // A thread's cells of one tile, and their way from memory and back.
 #pragma once
 
-#include <cuda_pipeline.h>
-
 #include "kernels/cuda/tile_place.cuh"
 
 namespace wavetile::cuda {
@@ -19,42 +17,52 @@ template <Features Class, int Rows>
 struct TileRegisters {
   using Place = TilePlace<Rows>;
   static constexpr bool kHoldsLonePole = (Class & (kLonePole | kPoles)) == kLonePole;
-  static constexpr int kInputs = 4 + (Class & kPmlX ? 2 : 0) + (Class & kPmlY ? 2 : 0) + (Class & kInverse ? 2 : 0) +
-                                 (Class & kCross ? 1 : 0) + (Class & kDrag ? 1 : 0) + (kHoldsLonePole ? 2 : 0);
+  static constexpr int kStates =
+      kDensePlanes + (Class & kPmlX ? 2 : 0) + (Class & kPmlY ? 2 : 0) + (kHoldsLonePole ? 1 : 0);
+  static constexpr int kInputs = kStates + 1 + (Class & kInverse ? 2 : 0) + (Class & kCross ? 1 : 0) +
+                                 (Class & kDrag ? 1 : 0) + (kHoldsLonePole ? 1 : 0);
 
   // Whether the next tile can wait in shared memory while this one steps.
   static __device__ __forceinline__ bool can_stage(const PassArguments& arguments) {
     return (Class & (kPoles | kPlaneMedia)) == 0 && kInputs * Rows <= arguments.shared_slabs;
   }
 
+  // Calls visit(register, offset in the state, whether its page exists) for each of a row's kStates.
+  template <class Visit>
+  static __device__ __forceinline__ void for_each_state(const Place& place, int r, CellRow& row, Visit visit) {
+    const GridTables& tables = place.arguments.tables;
+    const Index cell = place.cell(r);
+    visit(row.z, cell + kPlaneZ * tables.frame.plane_size(), true);
+    visit(row.u, cell + kPlaneU * tables.frame.plane_size(), true);
+    visit(row.v, cell + kPlaneV * tables.frame.plane_size(), true);
+    const auto visit_layer = [&](Quad& values, const Layer& layer, int plane) {
+      const std::int32_t page = place.page(layer, r);
+      visit(values, layer.state_offset(page, plane, place.in_page(r)), page != 0);
+    };
+    if constexpr (Class & kPmlX) {
+      visit_layer(row.psi_v, tables.layers[kLayerPmlX], 0);
+      visit_layer(row.psi_curl_x, tables.layers[kLayerPmlX], 1);
+    }
+    if constexpr (Class & kPmlY) {
+      visit_layer(row.psi_u, tables.layers[kLayerPmlY], 0);
+      visit_layer(row.psi_curl_y, tables.layers[kLayerPmlY], 1);
+    }
+    if constexpr (kHoldsLonePole) visit_layer(row.motion, tables.lone_pole.layer, 0);
+  }
+
   // Calls visit(register, address) for each of a row's kInputs.
   template <class Visit>
   static __device__ __forceinline__ void for_each_input(const Place& place, int r, CellRow& row, Visit visit) {
     const GridTables& tables = place.arguments.tables;
-    const Index cell = place.cell(r);
-    const float* from = place.from() + cell;
-    visit(row.z, from + kPlaneZ * tables.frame.plane_size());
-    visit(row.u, from + kPlaneU * tables.frame.plane_size());
-    visit(row.v, from + kPlaneV * tables.frame.plane_size());
-    visit(row.gain, tables.gain + cell);
-    if constexpr (Class & kPmlX) {
-      visit(row.psi_v, place.state(tables.layers[kLayerPmlX], 0, r));
-      visit(row.psi_curl_x, place.state(tables.layers[kLayerPmlX], 1, r));
-    }
-    if constexpr (Class & kPmlY) {
-      visit(row.psi_u, place.state(tables.layers[kLayerPmlY], 0, r));
-      visit(row.psi_curl_y, place.state(tables.layers[kLayerPmlY], 1, r));
-    }
+    for_each_state(place, r, row, [&](Quad& values, Index offset, bool) { visit(values, place.from() + offset); });
+    visit(row.gain, tables.gain + place.cell(r));
     if constexpr (Class & kInverse) {
       visit(row.inverse_x, place.coefficient(tables.layers[kLayerInverse], 0, r));
       visit(row.inverse_y, place.coefficient(tables.layers[kLayerInverse], 1, r));
     }
     if constexpr (Class & kCross) visit(row.cross, place.coefficient(tables.layers[kLayerCross], 0, r));
     if constexpr (Class & kDrag) visit(row.drag, place.coefficient(tables.layers[kLayerDrag], 0, r));
-    if constexpr (kHoldsLonePole) {
-      visit(row.strength, place.coefficient(tables.lone_pole.layer, 0, r));
-      visit(row.motion, place.state(tables.lone_pole.layer, 0, r));
-    }
+    if constexpr (kHoldsLonePole) visit(row.strength, place.coefficient(tables.lone_pole.layer, 0, r));
   }
 
   // Starts one row on its way to shared memory.
@@ -67,8 +75,7 @@ struct TileRegisters {
   }
 
   __device__ __forceinline__ void take_staged(const Place& place) {
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
+    wait_for_copies();
     const Slab* slab = shared_slabs();
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
@@ -85,8 +92,6 @@ struct TileRegisters {
 
   __device__ __forceinline__ void store(const Place& place) const {
     const GridTables& tables = place.arguments.tables;
-    const Pass& pass = place.arguments.pass;
-    Quad poison(0);  // 0 × z is NaN if z is not finite
     const Index plane_size = tables.frame.plane_size();
     float* to = place.to() + place.cell(0);
 #pragma unroll
@@ -95,7 +100,6 @@ struct TileRegisters {
       __builtin_assume(__isGlobal(to));
       if (!place.owns(r)) continue;
       const CellRow& row = rows[r];
-      poison = mul_add(Quad(0), row.z, poison);
       store_quad(to + kPlaneZ * plane_size, row.z);
       store_quad(to + kPlaneU * plane_size, row.u);
       store_quad(to + kPlaneV * plane_size, row.v);
@@ -108,6 +112,15 @@ struct TileRegisters {
         place.store_state(tables.layers[kLayerPmlY], 1, r, row.psi_curl_y);
       }
       if constexpr (kHoldsLonePole) place.store_state(tables.lone_pole.layer, 0, r, row.motion);
+    }
+  }
+
+  __device__ __forceinline__ void check_overflow(const Place& place) const {
+    const Pass& pass = place.arguments.pass;
+    Quad poison(0);  // 0 × z is NaN if z is not finite
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      if (place.owns(r)) poison = mul_add(Quad(0), rows[r].z, poison);
     }
     if (isnan(poison.a + poison.b + poison.c + poison.d) && atomicExch(&pass.overflow->found, 1) == 0) {
       pass.overflow->x = place.x;

@@ -1,6 +1,8 @@
 // One block takes one tile of one class through a pass.
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/cuda/pml_share.cuh"
 #include "kernels/cuda/slab_media.cuh"
 #include "kernels/cuda/tile_items.cuh"
@@ -9,7 +11,8 @@
 
 namespace wavetile::cuda {
 
-template <Features Class, int Rows>
+// A resident tile has registers to spare for the PML's coefficients.
+template <Features Class, int Rows, bool IsResident = false>
 class TileStepper {
  public:
   using Place = TilePlace<Rows>;
@@ -19,17 +22,49 @@ class TileStepper {
 
   // With `stages_next`, that tile is staged meanwhile: a row in each step, so that the copies never queue up.
   __device__ __forceinline__ void run(bool is_staged, bool stages_next, std::int32_t next_word) {
-    const int steps = place_.arguments.pass.steps;
-    const int useful_steps = place_.useful_steps();
-    load(is_staged, useful_steps > 0);
+    load(is_staged);
     const Place next(place_.arguments, next_word, place_.warp, place_.repeat, false);
     const int rows_to_stage = stages_next && next.useful_steps() > 0 ? Rows : 0;
+    advance([&](int step) {
+      if (step < rows_to_stage) Registers::stage_row(next, step);
+    });
+    for (int r = place_.arguments.pass.steps; r < rows_to_stage; ++r) Registers::stage_row(next, r);
+    store();
+  }
+
+  __device__ __forceinline__ void load(bool is_staged) {
+    pml_.fetch(place_);
+    if (has(kItems)) items_.find(place_);
+    prefetch_drive();
+    if (is_staged) {
+      cells_.take_staged(place_);
+    } else if (useful_steps() > 0) {
+      cells_.load(place_);
+    } else {
+      cells_ = {};
+    }
+    pml_.publish(place_);
+    if (has_z_poles()) media_.load_poles(0, carried_);
+    if (has(kPlaneMedia)) media_.load_plane_media();
+    if (has(kSurface)) media_.load_surface();
+  }
+
+  __device__ __forceinline__ Registers& cells() { return cells_; }
+  __device__ __forceinline__ void prefetch_drive() const {
+    if (warp_has(kDrive)) items_.prefetch_drive(place_);
+  }
+
+  // Through the steps of the pass, with a call of meanwhile(step) in each.
+  template <class Meanwhile>
+  __device__ __forceinline__ void advance(Meanwhile meanwhile) {
+    const int steps = place_.arguments.pass.steps;
+    const int last_useful = useful_steps() - 1;
     EdgeRows& edges = edge_rows();
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
-      const bool is_useful = step < useful_steps;
+      const bool is_useful = step <= last_useful;
       edges.z[place_.warp][Place::lane()] = cells_.rows[0].z;
-      if (step < rows_to_stage) Registers::stage_row(next, step);
+      meanwhile(step);
       __syncthreads();
       const bool is_driven = warp_has(kDrive) && place_.arguments.pass.drives_fluxes;
       if (is_useful) is_driven ? step_fluxes<true>(step) : step_fluxes<false>(step);
@@ -39,40 +74,12 @@ class TileStepper {
       if (is_useful) warp_has(kItemsInZStep) ? step_z<true>(step) : step_z<false>(step);
       if (warp_has(kItems & ~kItemsInZStep)) record_rows(step);
     }
-    for (int r = steps; r < rows_to_stage; ++r) Registers::stage_row(next, r);
-    store();
-  }
-
- private:
-  static constexpr bool kHasSlabPoles = (Class & kPoles) != 0;
-  // In-plane fields other than the fluxes exist only while z steps.
-  static constexpr Features kItemsInZStep = Class & kPlaneTerms ? kItems : kDrive;
-
-  __device__ __forceinline__ const GridTables& tables() const { return place_.arguments.tables; }
-  __device__ __forceinline__ bool has(Features features) const {
-    return (Class & features) != 0 && (place_.tile.features & features) != 0;
-  }
-  __device__ __forceinline__ bool has_z_poles() const { return kHasSlabPoles && has(kPoles | kLonePole); }
-  __device__ __forceinline__ bool warp_has(Features items) const { return (Class & items & items_.of_warp()) != 0; }
-
-  __device__ __forceinline__ void load(bool is_staged, bool is_useful) {
-    const PmlShare<Class, Rows> pml(place_);
-    if (has(kItems)) items_.find(place_);
-    if (is_staged) {
-      cells_.take_staged(place_);
-    } else if (is_useful) {
-      cells_.load(place_);
-    } else {
-      cells_ = {};
-    }
-    pml.publish(place_);
-    if (has_z_poles()) media_.load_poles(0, carried_);
-    if (has(kPlaneMedia)) media_.load_plane_media();
-    if (has(kSurface)) media_.load_surface();
+    if (warp_has(kDrive)) wait_for_copies();
   }
 
   __device__ __forceinline__ void store() const {
     cells_.store(place_);
+    cells_.check_overflow(place_);
     if (has_z_poles()) media_.store_poles(0);
     if (has(kPlaneMedia)) {
       media_.store_planes(kLayerPlaneMedia, kMediumField);
@@ -80,6 +87,23 @@ class TileStepper {
     }
     if (has(kSurface)) media_.store_surface();
   }
+
+ private:
+  static constexpr bool kHasSlabPoles = (Class & kPoles) != 0;
+  // In-plane fields other than the fluxes exist only while z steps.
+  static constexpr Features kItemsInZStep = Class & kPlaneTerms ? kItems : kDrive;
+
+  // The rows above a wall stay zero, which is worth a test where one tile can hold up all.
+  __device__ __forceinline__ int useful_steps() const {
+    return IsResident && place_.first_y >= tables().live.y1 ? 0 : place_.useful_steps();
+  }
+
+  __device__ __forceinline__ const GridTables& tables() const { return place_.arguments.tables; }
+  __device__ __forceinline__ bool has(Features features) const {
+    return (Class & features) != 0 && (place_.tile.features & features) != 0;
+  }
+  __device__ __forceinline__ bool has_z_poles() const { return kHasSlabPoles && has(kPoles | kLonePole); }
+  __device__ __forceinline__ bool warp_has(Features items) const { return (Class & items & items_.of_warp()) != 0; }
 
   template <bool IsDriven>
   __device__ __forceinline__ void step_fluxes(int step) {
@@ -91,12 +115,11 @@ class TileStepper {
       CellRow& row = cells_.rows[r];
       Quad du = u_change(row.z, r + 1 < Rows ? cells_.rows[(r + 1) % Rows].z : edges.z[place_.warp + 1][Place::lane()]);
       Quad dv = v_change(row.z, right_of(row.z));
-      if constexpr (Class & kPmlX) dv = stretched(dv, row.psi_v, pml_of_columns(kFaces));
-      if constexpr (Class & kPmlY) du = stretched(du, row.psi_u, pml_of_row(kFaces, place_.warp * Rows + r));
+      if constexpr (Class & kPmlX) dv = stretched(dv, row.psi_v, pml_.of_columns(kFaces));
+      if constexpr (Class & kPmlY) du = stretched(du, row.psi_u, pml_.of_row(place_, kFaces, r));
       if (IsDriven && items_.is_driven(r)) {
-        du = du + load_quad(drive + kPlaneU * kQuad);
-        dv = dv + load_quad(drive + kPlaneV * kQuad);
-        drive += kSlotFloats;
+        du = du + items_.drive_of(drive, r, kPlaneU);
+        dv = dv + items_.drive_of(drive, r, kPlaneV);
       }
       row.u = row.u + du;
       row.v = row.v + dv;
@@ -172,16 +195,17 @@ class TileStepper {
       Quad across_x = field_y - left_of(field_y);
       Quad across_y = field_x - x_field_below;
       x_field_below = field_x;
-      if constexpr (Class & kPmlX) across_x = stretched(across_x, row.psi_curl_x, pml_of_columns(kCentres));
+      if constexpr (Class & kPmlX) across_x = stretched(across_x, row.psi_curl_x, pml_.of_columns(kCentres));
       if constexpr (Class & kPmlY)
-        across_y = stretched(across_y, row.psi_curl_y, pml_of_row(kCentres, place_.warp * Rows + r));
+        across_y = stretched(across_y, row.psi_curl_y, pml_.of_row(place_, kCentres, r));
       Quad curl = curl_of(across_x, across_y, aspect);
-      if (HasItems && items_.is_driven(r)) {
-        curl = curl + load_quad(drive + kPlaneZ * kQuad);
-        drive += kSlotFloats;
-      }
+      if (HasItems && items_.is_driven(r)) curl = curl + items_.drive_of(drive, r, kPlaneZ);
       step_z_medium(r, curl);
-      if (HasItems && (kItemsInZStep & kTaps) != 0) items_.record_row(record, r, field_x, field_y, row.z);
+      if (!HasItems || (kItemsInZStep & kTaps) == 0) continue;
+      items_.record_row(record, r, kPlaneZ, row.z);
+      if (!place_.arguments.pass.records_fluxes) continue;
+      items_.record_row(record, r, kPlaneU, field_x);
+      items_.record_row(record, r, kPlaneV, field_y);
     }
     if (has_z_poles()) media_.step_poles(0, carried_);
   }
@@ -189,7 +213,13 @@ class TileStepper {
   __device__ __forceinline__ void record_rows(int step) const {
     float* record = items_.record(place_, step);
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) items_.record_row(record, r, cells_.rows[r].u, cells_.rows[r].v, cells_.rows[r].z);
+    for (int r = 0; r < Rows; ++r) items_.record_row(record, r, kPlaneZ, cells_.rows[r].z);
+    if (!place_.arguments.pass.records_fluxes) return;
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      items_.record_row(record, r, kPlaneU, cells_.rows[r].u);
+      items_.record_row(record, r, kPlaneV, cells_.rows[r].v);
+    }
   }
 
   __device__ __forceinline__ void step_z_medium(int r, Quad curl) {
@@ -210,6 +240,7 @@ class TileStepper {
   SlabMedia<Class, Rows> media_;
   Registers cells_;
   Quad carried_[Rows];  // by the z field's poles; within a step, the field's sum
+  std::conditional_t<IsResident, PmlRegisters<Class, Rows>, PmlShare<Class, Rows>> pml_;
   TileItems<Rows> items_;
 };
 

@@ -31,6 +31,7 @@ struct Pass {
   const float* drive = nullptr;
   bool drives_fluxes = true;  // false if the drive of δu and δv is zero throughout
   float* record = nullptr;
+  bool records_fluxes = true;  // false if only the z field is read from the record
   Overflow* overflow = nullptr;
 };
 

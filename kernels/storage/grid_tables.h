@@ -70,6 +70,9 @@ struct PoleLayer {
   PoleConstants constants;
 };
 
+// In any run of this many rows of a column, no quad without a slot lies between two with one.
+inline constexpr int kUnbrokenSlotRows = 8;
+
 // Numbers the quads that sources drive or monitors tap, from 1, up each column of quads; the others are 0.
 struct SlotMap {
   const std::int32_t* pages = nullptr;

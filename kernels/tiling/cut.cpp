@@ -97,17 +97,26 @@ std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, cons
   return tiles;
 }
 
-CutRule gpu_cut_rule(int depth, int budget) {
+CutRule gpu_cut_rule(int depth, int budget, bool is_resident) {
   constexpr int kSchedulers = 4;
-  CutRule rule{.depth = depth, .width = kGpuTileWidth - 2 * gpu_halo_x(depth)};
+  CutRule rule{.depth = depth, .width = kGpuTileWidth - 2 * gpu_halo_x(depth), .is_resident = is_resident};
   for (const GpuClass& shape : kGpuClasses) {
-    const int warp_cost = shape.rows * shape.operations;
-    const int fewest = static_cast<int>(ceil_div(3 * depth, kSchedulers * shape.rows));
+    const int rows = is_resident && shape.resident_rows > 0 ? shape.resident_rows : shape.rows;
+    const int warp_cost = rows * shape.operations;
+    const int fewest = static_cast<int>(ceil_div(3 * depth, kSchedulers * rows));
     const int warps_each = std::min(std::max(budget / warp_cost, fewest), kGpuWarps / kSchedulers);
-    const int grain = kSchedulers * shape.rows;
-    rule.kinds.push_back({shape.features, warps_each * grain - 2 * depth, shape.operations, grain});
+    const int grain = kSchedulers * rows;
+    // One tile that cannot stay would spoil it for all, so such a class is the last resort.
+    const int cost = is_resident && shape.resident_rows == 0 ? 1000 * shape.operations : shape.operations;
+    rule.kinds.push_back({shape.features, warps_each * grain - 2 * depth, cost, grain});
   }
   return rule;
+}
+
+// Each thread of a block watches one tile.
+bool can_be_resident(std::span<const Tile> tiles, int multiprocessors) {
+  return std::ssize(tiles) <= std::min(multiprocessors, kGpuWarps * kLanes) &&
+         std::ranges::all_of(tiles, [](const Tile& tile) { return kGpuClasses[tile.tile_class].resident_rows > 0; });
 }
 
 CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {

@@ -1,6 +1,7 @@
 // Cutting a grid into tiles, and giving each its class.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/mbr_search/mbr_search.h"
@@ -23,6 +24,7 @@ struct CutRule {
   // A tile's class is its place in this list. The first must have every feature, and one
   // that cannot tap must follow one as tall that has its features and can.
   std::vector<TileKind> kinds;
+  bool is_resident = false;  // whether the GPU's classes have their resident rows
 };
 
 // Covers `own`, whose left and right edges are multiples of kQuad, with columns of tiles. Each is of
@@ -32,7 +34,10 @@ std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, cons
 
 // For the GPU's classes. Tiles are made lower so that none costs more than `budget` instructions a
 // step and thread of one warp scheduler, if that leaves them any rows: small grids need many tiles.
-CutRule gpu_cut_rule(int depth, int budget);
+CutRule gpu_cut_rule(int depth, int budget, bool is_resident = false);
+
+// Whether tiles that a resident rule has cut can each stay in one of that many multiprocessors.
+bool can_be_resident(std::span<const Tile> tiles, int multiprocessors);
 
 // For `threads` cores that share `own`, whose cells use that many planes on average.
 CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes);

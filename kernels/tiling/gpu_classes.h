@@ -17,6 +17,9 @@ struct GpuClass {
   Features features;
   int rows;        // of each warp
   int operations;  // about how many instructions a cell takes each step
+  // The rows of each warp in a tile that stays in the registers between passes; 0 if it cannot. They are fewer,
+  // since such a tile's time is that of its slowest warp, and it keeps its addresses in registers too.
+  int resident_rows = 0;
 };
 
 inline constexpr Features kZMedia = kDrag | kLonePole | kPoles;
@@ -30,19 +33,19 @@ inline constexpr std::array kGpuClasses = {
     GpuClass{kItems | kZMedia | kPml,         3, 62},
     GpuClass{kItems | kZMedia,                4, 50},
     GpuClass{kItems | kTensor | kPml,         3, 34},
-    GpuClass{kItems | kPml | kDrag,           3, 25},
-    GpuClass{kPml,                            3, 24},
-    GpuClass{kItems | kPmlX,                  5, 17},
-    GpuClass{kPmlX,                           5, 17},
-    GpuClass{kItems | kPmlY,                  5, 17},
-    GpuClass{kPmlY,                           5, 17},
-    GpuClass{kItems | kTensor,                4, 20},
-    GpuClass{kTensor,                         4, 20},
-    GpuClass{kItems | kDrag | kLonePole,      4, 17},
-    GpuClass{kDrag | kLonePole,               4, 17},
-    GpuClass{kItems | kDrag,                  6, 11},
-    GpuClass{kItems,                          8, 9},
-    GpuClass{0,                               8, 9},
+    GpuClass{kItems | kPml | kDrag,           3, 25, 2},
+    GpuClass{kPml,                            3, 24, 2},
+    GpuClass{kItems | kPmlX,                  5, 17, 3},
+    GpuClass{kPmlX,                           5, 17, 3},
+    GpuClass{kItems | kPmlY,                  5, 17, 3},
+    GpuClass{kPmlY,                           5, 17, 3},
+    GpuClass{kItems | kTensor,                4, 20, 3},
+    GpuClass{kTensor,                         4, 20, 3},
+    GpuClass{kItems | kDrag | kLonePole,      4, 17, 3},
+    GpuClass{kDrag | kLonePole,               4, 17, 3},
+    GpuClass{kItems | kDrag,                  6, 11, 4},
+    GpuClass{kItems,                          8, 9, 4},
+    GpuClass{0,                               8, 9, 4},
 };
 // clang-format on
 static_assert(kGpuClasses.size() <= kMostTileClasses);

@@ -46,6 +46,7 @@ struct TileLists {
   Index count = 0;
   int class_ends[kMostTileClasses] = {};  // 0 for a class with no tiles
   int depth = 0;
+  bool is_resident = false;  // whether they have their resident rows, and can all stay in a GPU's registers
   const std::int32_t* poles = nullptr;
   const TileElement* elements = nullptr;
   const SurfacePoint* points = nullptr;

@@ -97,6 +97,7 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
 
   lists.tiles = tiles_.data();
   lists.count = tiles_.size();
+  lists.is_resident = is_resident_ = rule.is_resident && can_be_resident(tiles, tiles_at_once(device));
   lists.poles = poles_.data();
   lists.elements = elements_.data();
   lists.points = points_.data();

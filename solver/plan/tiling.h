@@ -15,11 +15,13 @@ class Tiling {
 
   [[nodiscard]] int depth() const { return depth_; }
   [[nodiscard]] Index tile_count() const { return tiles_.size(); }
+  [[nodiscard]] bool is_resident() const { return is_resident_; }
   [[nodiscard]] bool can_repeat() const { return runner_->can_repeat(); }
   void run(const Pass& pass) { runner_->run(pass); }
 
  private:
   int depth_;
+  bool is_resident_ = false;
   Buffer<Tile> tiles_;
   Buffer<std::int32_t> poles_;
   Buffer<TileElement> elements_;

@@ -51,13 +51,13 @@ Drive::Drive(Plan& plan, Sources& sources) : device_(plan.device()), sources_(so
     channel_count_ += source->channel_count();
     end_steps_.push_back(plan.patch().grid().steps_to(source->end_time()) + 1);
   }
-  drives_fluxes_ = std::ranges::any_of(entries, [](const DriveEntry& entry) { return entry.target.plane != kPlaneZ; });
   std::ranges::stable_sort(entries, {}, &DriveEntry::target);
 
   Slots slots(plan.tables().parts);
   for (const DriveEntry& entry : entries) slots.add(entry.target);
   slots.number(plan, kDrive);
   slot_floats_ = slots.floats_a_step();
+  drives_fluxes_ = slots.has_fluxes();
 
   std::vector<Index> starts;
   std::vector<Index> places;

@@ -90,6 +90,7 @@ Pass Fields::next_pass() {
           .drive = drive_.at(step_),
           .drives_fluxes = drive_.drives_fluxes(),
           .record = traces_.record_at(step_ - record_begin_),
+          .records_fluxes = traces_.records_fluxes(),
           .overflow = overflow_.data()};
 }
 

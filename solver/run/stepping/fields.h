@@ -22,6 +22,7 @@ class Fields final : public FieldAccess {
   void prepare(const Schedule& schedule, Workload workload);
 
   [[nodiscard]] Index step() const { return step_; }
+  [[nodiscard]] bool has_resident_tiles() const { return interior_ && interior_->is_resident(); }
   [[nodiscard]] Index block_end() const { return round_down(step_, block_steps_) + block_steps_; }
 
   // One launch, of passes that reach `stop` in as few as can be. `stop` is at most block_end().

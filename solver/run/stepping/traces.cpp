@@ -23,6 +23,7 @@ void Traces::tap() {
   for (const PointTerm& point : points.own) slots.add(value_of(point));
   slots.number(plan_, kTaps);
   slot_floats_ = slots.floats_a_step();
+  records_fluxes_ = slots.has_fluxes();
 
   std::vector<Index> columns;
   columns.reserve(points.own.size());

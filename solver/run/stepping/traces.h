@@ -18,6 +18,7 @@ class Traces {
   void tap();
 
   [[nodiscard]] Index floats_a_step() const { return slot_floats_ + signal_count_; }
+  [[nodiscard]] bool records_fluxes() const { return records_fluxes_; }
   void reserve(Index block_steps);
 
   // Where a pass records that begins this many steps into the block.
@@ -33,6 +34,7 @@ class Traces {
   std::vector<Index> first_sums_{0};  // of each trace, and their total
   Index slot_floats_ = 0, block_steps_ = 0;
   Index signal_count_ = 0, first_own_signal_ = 0;
+  bool records_fluxes_ = false;
   Buffer<Index> columns_, starts_;
   Buffer<SignalTerm> terms_;
   Buffer<float> record_, signals_;

@@ -19,8 +19,8 @@ CutRule limited_by(CutRule rule, const Schedule& schedule, bool is_gpu) {
     rule.width = static_cast<int>(round_up(std::clamp(*schedule.tile_width, 1, widest), kQuad));
   }
   for (TileKind& kind : rule.kinds) {
-    const int tallest = is_gpu ? kind.height : std::numeric_limits<int>::max();
-    if (schedule.tile_height) kind.height = std::clamp(*schedule.tile_height, 1, tallest);
+    const int wanted = std::max(schedule.tile_height.value_or(kind.height), 1);
+    kind.height = is_gpu ? std::min(wanted, kind.height) : wanted;
   }
   return rule;
 }
@@ -66,52 +66,95 @@ double seconds_a_step(const Plan& plan, Tiling& tiling, Index steps_between_stop
   return seconds / static_cast<double>(stops * steps_between_stops);
 }
 
+class TilingMaker {
+ public:
+  TilingMaker(const Plan& plan, const Schedule& schedule, const Workload& workload)
+      : plan_(plan),
+        schedule_(schedule),
+        areas_(workload.areas),
+        features_(plan.device(), plan.layout().features.rects(), plan.layout().features.of_rects()) {}
+
+  [[nodiscard]] std::unique_ptr<Tiling> make(CutRule rule) const {
+    rule.live = plan_.tables().live;
+    return std::make_unique<Tiling>(
+        plan_, features_, areas_, limited_by(rule, schedule_, plan_.device().is_gpu()),
+        PassOptions{schedule_.instruction_set.value_or(best_instruction_set()), schedule_.shares_device});
+  }
+
+  // Null if they are to be resident and cannot be.
+  [[nodiscard]] std::unique_ptr<Tiling> make_for_gpu(int depth, int budget, bool is_resident) const {
+    constexpr Index kMostResidentCells = kGpuTileWidth * kGpuWarps * kGpuClasses.back().resident_rows;
+    const bool is_small = plan_.patch().tiled().area() <= kMostResidentCells * tiles_at_once(plan_.device());
+    if (is_resident && (schedule_.shares_device || !is_small)) return nullptr;
+    std::unique_ptr<Tiling> tiling = make(gpu_cut_rule(depth, budget, is_resident));
+    return tiling->is_resident() == is_resident ? std::move(tiling) : nullptr;
+  }
+
+  // Ever lower tiles, until the card is full: lower ones would only add halos.
+  [[nodiscard]] std::vector<std::unique_ptr<Tiling>> gpu_candidates(int depth) const {
+    std::vector<std::unique_ptr<Tiling>> candidates;
+    for (const bool is_resident : {true, false}) {
+      Index tiles = 0;
+      for (const int budget : {kNoBudget, 180, 144, 120}) {
+        std::unique_ptr<Tiling> tiling = make_for_gpu(depth, budget, is_resident);
+        if (!tiling) break;
+        if (std::exchange(tiles, tiling->tile_count()) != tiling->tile_count()) candidates.push_back(std::move(tiling));
+        if (tiles > tiles_at_once(plan_.device())) break;
+      }
+    }
+    return candidates;
+  }
+
+ private:
+  const Plan& plan_;
+  const Schedule& schedule_;
+  std::span<const Rect> areas_;
+  RectIndex features_;
+};
+
 }  // namespace
 
 void fit_pass(Pass& pass, Index steps, const Plan& plan, const Tiling& tiling) {
-  pass.steps = static_cast<int>(ceil_div(steps, ceil_div(steps, tiling.depth())));
   // A halo is filled between launches.
   const Patch& patch = plan.patch();
   const bool has_halo =
       patch.grid().x.is_periodic() || patch.grid().y.is_periodic() || patch.cells() != patch.grid().all_cells();
-  pass.repeats = !has_halo && tiling.can_repeat() ? static_cast<int>(steps / pass.steps) : 1;
+  const bool repeats = !has_halo && tiling.can_repeat();
+  Index passes = ceil_div(steps, tiling.depth());
+  // A launch repeats passes of one length, and a second launch for the rest costs more than one more pass.
+  if (repeats && steps % passes != 0 && steps % (passes + 1) == 0) ++passes;
+  pass.steps = static_cast<int>(ceil_div(steps, passes));
+  pass.repeats = repeats ? static_cast<int>(steps / pass.steps) : 1;
 }
 
 std::unique_ptr<Tiling> choose_tiling(const Plan& plan, const Schedule& schedule, const Workload& workload,
                                       Pass idle_pass) {
+  const TilingMaker maker(plan, schedule, workload);
   Device& device = plan.device();
-  const FeatureMap& map = plan.layout().features;
-  const RectIndex features(device, map.rects(), map.of_rects());
-  const auto make = [&](CutRule rule) {
-    rule.live = plan.tables().live;
-    return std::make_unique<Tiling>(
-        plan, features, workload.areas, limited_by(rule, schedule, device.is_gpu()),
-        PassOptions{schedule.instruction_set.value_or(best_instruction_set()), schedule.shares_device});
-  };
   if (!device.is_gpu()) {
     const int depth = std::clamp(schedule.depth.value_or(cpu_depth(plan)), 1, cpu::kMostDepth);
-    return make(cpu_cut_rule(depth, workload.areas[0], device.threads(), planes_of(plan.layout())));
+    return maker.make(cpu_cut_rule(depth, workload.areas[0], device.threads(), planes_of(plan.layout())));
   }
 
   constexpr Index kFewestStepsWorthTuning = 2000;
   // Timings mean nothing on a shared card.
   if (schedule.depth || schedule.shares_device || workload.steps < kFewestStepsWorthTuning) {
-    return make(gpu_cut_rule(std::clamp(schedule.depth.value_or(8), 1, kMostGpuDepth), kNoBudget));
+    const int depth = std::clamp(schedule.depth.value_or(8), 1, kMostGpuDepth);
+    std::unique_ptr<Tiling> resident = maker.make_for_gpu(depth, kNoBudget, true);
+    return resident ? std::move(resident) : maker.make_for_gpu(depth, kNoBudget, false);
   }
   const Index sample = std::min<Index>(workload.steps_between_stops, 96);
   std::unique_ptr<Tiling> best;
   double best_seconds = std::numeric_limits<double>::infinity();
   for (int depth = kQuad; depth <= kMostGpuDepth; depth += kQuad) {
-    for (const int budget : {kNoBudget, 180, 120}) {
-      std::unique_ptr<Tiling> tiling = make(gpu_cut_rule(depth, budget));
-      const Index tiles = tiling->tile_count();
+    for (std::unique_ptr<Tiling>& tiling : maker.gpu_candidates(depth)) {
       const double seconds = seconds_a_step(plan, *tiling, sample, idle_pass);
-      spdlog::debug("depth {}, {} tiles: {:.3f} µs a step", depth, tiles, seconds * 1e6);
+      spdlog::debug("depth {}, {} {}tiles: {:.3f} µs a step", depth, tiling->tile_count(),
+                    tiling->is_resident() ? "resident " : "", seconds * 1e6);
       if (seconds < best_seconds) {
         best_seconds = seconds;
         best = std::move(tiling);
       }
-      if (tiles > tiles_at_once(device)) break;  // lower tiles would only add halos
     }
   }
   return best;

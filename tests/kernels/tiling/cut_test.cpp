@@ -48,10 +48,12 @@ WAVETILE_ON_EACH_DEVICE(Cut);
 
 TEST_P(Cut, GivesEachCellOneGpuTileWhoseClassHoldsItsHaloAndItsTerms) {
   std::mt19937 random(3);
-  for (int depth = 1; depth <= kMostGpuDepth; ++depth) {
+  for (int n = 0; n < 2 * kMostGpuDepth; ++n) {
+    const int depth = n / 2 + 1;
+    const bool is_resident = n % 2 == 1;
     const Rect own{28, 31, 32 + kQuad * static_cast<Index>(random() % 130), 32 + static_cast<Index>(random() % 400)};
     const Marks marks = random_marks(own, random);
-    CutRule rule = gpu_cut_rule(depth, depth % 2 == 0 ? 1000 : 100);
+    CutRule rule = gpu_cut_rule(depth, depth % 2 == 0 ? 1000 : 100, is_resident);
     rule.live = depth % 3 == 0 ? own.grown(kPageSide) : own;
     const std::vector<Tile> tiles =
         cut_into_tiles(device(), RectIndex(device(), marks.rects, marks.features), own, rule);
@@ -64,7 +66,8 @@ TEST_P(Cut, GivesEachCellOneGpuTileWhoseClassHoldsItsHaloAndItsTerms) {
       EXPECT_EQ(tile.features & ~shape.features, 0U);
       EXPECT_EQ(tile.x0 % kQuad, 0);
       EXPECT_LE(tile.x1 - tile.x0 + 2 * gpu_halo_x(depth), kGpuTileWidth);
-      EXPECT_LE(halo_top(tile.y1, depth, rule.live) - halo_bottom(tile.y0, depth, rule.live), shape.rows * kGpuWarps);
+      const int rows = is_resident && shape.resident_rows > 0 ? shape.resident_rows : shape.rows;
+      EXPECT_LE(halo_top(tile.y1, depth, rule.live) - halo_bottom(tile.y0, depth, rule.live), rows * kGpuWarps);
     }
   }
 }
@@ -75,6 +78,18 @@ TEST_P(Cut, KeepsTilesFarFromEveryFeaturePlain) {
                                                  {0, 0, 1000, 1000}, gpu_cut_rule(8, 1000));
   EXPECT_LE(std::ranges::count_if(tiles, [](const Tile& tile) { return kGpuClasses[tile.tile_class].features != 0; }),
             4);
+}
+
+TEST_P(Cut, LetsTilesStayResidentUnlessOneHasTooManyTermsOrTheyAreTooMany) {
+  const auto can_stay = [&](Features in_the_middle, int multiprocessors) {
+    const Marks marks{{{0, 0, 12, 400}, {0, 0, 400, 12}, {200, 200, 210, 210}}, {kPmlX, kPmlY, in_the_middle}};
+    const RectIndex index(device(), marks.rects, marks.features);
+    return can_be_resident(cut_into_tiles(device(), index, {0, 0, 400, 400}, gpu_cut_rule(8, 1000, true)),
+                           multiprocessors);
+  };
+  EXPECT_TRUE(can_stay(kTensor, 100));
+  EXPECT_FALSE(can_stay(kTensor, 40));
+  EXPECT_FALSE(can_stay(kPoles, 100));
 }
 
 TEST(CpuCut, GivesEachCellOneTileAndEachThreadWork) {

@@ -20,6 +20,7 @@ struct Sketch {
   Boundaries edges;
   double columns, rows;  // in cells; a fraction makes dx and dy differ
   std::vector<Material> materials;
+  double clearance = 0;  // from the edges to the circles' centres, in cells
 };
 
 Boundaries periodic(bool along_x, bool along_y, std::array<double, 2> bloch = {}) {
@@ -61,7 +62,9 @@ Model model_of(const Sketch& sketch, int circles) {
   const auto uniform = [&](double low, double high) {
     return low + (high - low) * static_cast<double>(random()) * 0x1p-32;
   };
-  const auto anywhere = [&] { return Point{uniform(0, model.domain.x.high), uniform(0, model.domain.y.high)}; };
+  const auto anywhere = [&, gap = sketch.clearance * kCell] {
+    return Point{uniform(gap, model.domain.x.high - gap), uniform(gap, model.domain.y.high - gap)};
+  };
   const int first = static_cast<int>(model.materials.size());
   model.materials.insert(model.materials.end(), sketch.materials.begin(), sketch.materials.end());
   for (int n = 0; n < circles; ++n) {
@@ -97,6 +100,7 @@ class SteppedModel {
   struct Outcome {
     std::vector<float> fields, traces;  // the traces of the last block
     Index traced_steps = 0;
+    bool was_resident = false;
   };
 
   Outcome run(Device& device, const Schedule& schedule, Index steps) {
@@ -116,7 +120,7 @@ class SteppedModel {
     Buffer<float> rows(device, grid_.parts() * std::ssize(traced) * (steps - first_step));
     fields.read_gauge(gauge, values.data());
     fields.read_trace(trace, rows.data(), steps - first_step);
-    return {values.download(), rows.download(), steps - first_step};
+    return {values.download(), rows.download(), steps - first_step, fields.has_resident_tiles()};
   }
 
   std::vector<Stencil> everywhere, traced;
@@ -228,6 +232,53 @@ TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfTile) {
     const float limit = 1e-6F * std::ranges::max(expected);
     EXPECT_TRUE(std::ranges::equal(got, expected, [&](float a, float b) { return std::abs(a - b) < limit; }))
         << label_of(sketch);
+  }
+}
+
+// Between them these have each class that can stay in a GPU's registers, with and without items.
+std::vector<Model> small_plain_models() {
+  const auto model = [](Polarization polarization, const Boundaries& edges, const Material& material) {
+    return model_of({"", polarization, edges, 262, 171, {material}, 40}, 5);
+  };
+  const Boundaries open = periodic(false, false);
+  const Boundaries walls{Boundary::kPec, Boundary::kPmc, Boundary::kPmc, Boundary::kPec};
+  std::vector<Model> models{model(Polarization::kEz, open, {.permittivity = 2, .drude = {{1.2e15, 4e13}}}),
+                            model(Polarization::kEz, open, {.conductivity = 2e4}),
+                            model(Polarization::kHz, open, {.permittivity = 4}),
+                            model(Polarization::kHz, walls, {.permittivity = 4}),
+                            model(Polarization::kEz, periodic(true, false), {.permittivity = 4})};
+  models.push_back(models[1]);
+  models.back().domain.background = static_cast<int>(models.back().materials.size()) - 1;
+  return models;
+}
+
+// Short enough to run under a sanitizer too.
+TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfResidentTile) {
+  for (const Model& model : small_plain_models()) {
+    SteppedModel stepped(model);
+    // The z field alone: along a row, and up a column with ever wider gaps.
+    stepped.traced.clear();
+    for (Index i = 0; i < stepped.scene.grid.x.cells; i += 5) stepped.traced.push_back({{{Component::kZ, i, 3}, 1}});
+    for (Index gap = 1, j = 60; gap < 12; j += gap++) stepped.traced.push_back({{{Component::kZ, 130, j}, 1}});
+    const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {}, 330);
+    for (const int depth : {3, 8}) {
+      const SteppedModel::Outcome got = stepped.run(device(), {depth}, 330);
+      const bool has_room = device().is_gpu() && tiles_at_once(device()) >= 64;
+      EXPECT_TRUE(got.was_resident || !has_room) << "depth " << depth;
+      EXPECT_TRUE(got.fields == expected.fields) << "depth " << depth;
+      EXPECT_TRUE(got.traces == expected.traces) << "depth " << depth;
+    }
+  }
+}
+
+TEST(CpuPasses, GiveTheSameBitsInTilesAsWideAsTheRingAllows) {
+  for (Sketch sketch : wide_sketches()) {
+    sketch.columns = 1300;
+    sketch.rows = 20;
+    SteppedModel stepped(model_of(sketch, 40));
+    const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {5, 100}, 96);
+    const SteppedModel::Outcome got = stepped.run(*Device::cpu(1), {32, 5000}, 96);
+    EXPECT_TRUE(have_same_bits(got.fields, expected.fields)) << label_of(sketch);
   }
 }
 

@@ -1,0 +1,75 @@
+// The kernel for a grid so small that each tile has a multiprocessor to itself. A tile then stays in the registers
+// from pass to pass, waits for its neighbours alone, and loads nothing but its halo.
+#include <cuda/atomic>
+#include <utility>
+
+#include "kernels/cuda/tile_addresses.cuh"
+#include "kernels/cuda/tile_stepper.cuh"
+#include "kernels/device/gpu.cuh"
+
+namespace wavetile::cuda {
+namespace {
+
+// Says that this block has stored `round` passes, and waits until its neighbours have. A neighbour that has stored
+// a pass has also loaded its halo for it, so the copy of the state that it loaded from is then free to be written.
+// An acquiring load would empty the first cache of the drive; the halo is loaded past that cache instead.
+__device__ __forceinline__ void meet_neighbours(const PassArguments& arguments, bool watches_neighbour, int round) {
+  using Counter = ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device>;
+  const unsigned expected = arguments.meetings_before + round;
+  __syncthreads();
+  if (threadIdx.x == kBlockThreads - 1) {
+    Counter(arguments.arrivals[blockIdx.x]).store(expected, ::cuda::memory_order_release);
+  }
+  if (watches_neighbour) {
+    const Counter arrived(arguments.arrivals[threadIdx.x]);
+    while (static_cast<int>(arrived.load(::cuda::memory_order_relaxed) - expected) < 0) {
+    }
+  }
+  __syncthreads();
+}
+
+// Returns whether the block's tile is of this class, given that it is of none before.
+template <int Number, Features Class = kGpuClasses[Number].features, int Rows = kGpuClasses[Number].resident_rows>
+__device__ __forceinline__ bool keep_tile_of_class(const PassArguments& arguments, std::int32_t word, int warp) {
+  if (static_cast<int>(blockIdx.x) >= arguments.lists.class_ends[Number]) return false;
+  TilePlace<Rows> place(arguments, word, warp, 0, false);
+  const TileAddresses<Class, Rows> addresses(place);
+  // Each thread watches one other tile.
+  const Tile& other = arguments.lists.tiles[min(threadIdx.x, gridDim.x - 1)];
+  const bool watches_neighbour =
+      threadIdx.x < gridDim.x && threadIdx.x != blockIdx.x && place.reaches(other.x0, other.y0, other.x1, other.y1);
+  wait_for_earlier_kernels();
+  let_next_kernel_start();
+  TileStepper<Class, Rows, true> stepper(place);
+  stepper.load(false);
+#pragma unroll 1
+  for (;;) {
+    stepper.advance([](int /*step*/) {});
+    addresses.store(place, stepper.cells());
+    stepper.cells().check_overflow(place);
+    if (++place.repeat == arguments.pass.repeats) return true;
+    stepper.prefetch_drive();
+    meet_neighbours(arguments, watches_neighbour, place.repeat);
+    addresses.load_halo(place, stepper.cells());
+  }
+}
+
+template <int First, int... Later>
+__global__ __launch_bounds__(kBlockThreads,
+                             1) void step_resident_tiles(const __grid_constant__ PassArguments arguments) {
+  const int warp = warp_number();
+  if (warp == 0) clear_outer_edges();
+  const std::int32_t word = load_tile_word(arguments.lists, static_cast<int>(blockIdx.x));
+  (keep_tile_of_class<First + Later>(arguments, word, warp) || ...);
+}
+
+}  // namespace
+
+PassKernel resident_kernel() {
+  constexpr int kFirst = kClassGroups[kRegisterGroup];
+  return []<int... Later>(std::integer_sequence<int, Later...>) -> PassKernel {
+    return step_resident_tiles<kFirst, Later...>;
+  }(std::make_integer_sequence<int, kClassGroups[kRegisterGroup + 1] - kFirst>());
+}
+
+}  // namespace wavetile::cuda

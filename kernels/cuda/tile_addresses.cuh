@@ -1,0 +1,65 @@
+// Where a thread's state is in memory, worked out once for a tile that stays in the registers.
+#pragma once
+
+#include "kernels/cuda/tile_registers.cuh"
+
+namespace wavetile::cuda {
+
+template <Features Class, int Rows>
+class TileAddresses {
+ public:
+  using Registers = TileRegisters<Class, Rows>;
+
+  // A grid of such tiles is far too small for an offset to need more than 32 bits.
+  __device__ __forceinline__ explicit TileAddresses(const TilePlace<Rows>& place) {
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      CellRow unused;
+      int n = r * kStates;
+      Registers::for_each_state(place, r, unused, [&](Quad& /*values*/, Index offset, bool exists) {
+        if (place.owns(r) && exists) owned_ |= 1U << n;
+        if (place.owns(r) && exists && place.is_near_edge(r)) near_edge_ |= 1U << n;
+        bytes_[n++] = static_cast<unsigned>(offset * sizeof(float));
+      });
+      if (place.is_in_halo(r)) halo_rows_ |= 1U << r;
+    }
+#pragma unroll
+    for (unsigned& bytes : bytes_) asm volatile("" : "+r"(bytes));  // or each is worked out anew
+  }
+
+  // Past the first cache, which may hold what these cells were two passes ago.
+  __device__ __forceinline__ void load_halo(const TilePlace<Rows>& place, Registers& cells) const {
+    const auto* from = reinterpret_cast<const char*>(place.from());
+    for_each(place, cells, [&](int r, int n, Quad& values) {
+      if ((halo_rows_ >> r & 1) != 0) values = load_fresh_quad(reinterpret_cast<const float*>(from + bytes_[n]));
+    });
+  }
+
+  // Before the last pass, only what the neighbours load.
+  __device__ __forceinline__ void store(const TilePlace<Rows>& place, Registers& cells) const {
+    const unsigned stored = place.repeat + 1 < place.arguments.pass.repeats ? near_edge_ : owned_;
+    auto* to = reinterpret_cast<char*>(place.to());
+    for_each(place, cells, [&](int /*r*/, int n, const Quad& values) {
+      if ((stored >> n & 1) != 0) store_quad(reinterpret_cast<float*>(to + bytes_[n]), values);
+    });
+  }
+
+ private:
+  static constexpr int kStates = Registers::kStates;
+  static_assert(Rows * kStates <= 32);
+
+  template <class Visit>
+  static __device__ __forceinline__ void for_each(const TilePlace<Rows>& place, Registers& cells, Visit visit) {
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      int n = r * kStates;
+      Registers::for_each_state(place, r, cells.rows[r], [&](Quad& values, Index, bool) { visit(r, n++, values); });
+    }
+  }
+
+  unsigned bytes_[Rows * kStates];
+  unsigned owned_ = 0, near_edge_ = 0;  // a bit for each of those
+  unsigned halo_rows_ = 0;
+};
+
+}  // namespace wavetile::cuda
