@@ -8,29 +8,6 @@ namespace {
 
 Rect moved_by(const Rect& cells, Index x, Index y) { return {cells.x0 + x, cells.y0 + y, cells.x1 + x, cells.y1 + y}; }
 
-// Copies the cells that two row-major arrays share.
-void copy_overlap(const Rect& from_cells, const std::vector<float>& from, const Rect& to_cells,
-                  std::vector<float>& to) {
-  const Rect shared = from_cells.clipped(to_cells);
-  for (Index j = shared.y0; j < shared.y1 && !shared.empty(); ++j) {
-    std::copy_n(&from[from_cells.offset(shared.x0, j)], shared.width(), &to[to_cells.offset(shared.x0, j)]);
-  }
-}
-
-// Where a flux stays zero its inverse does not matter, and the background's needs no layer.
-void clear_idle_inverses(MediumBlock& block, const Grid& grid, float background) {
-  for (const Component component : {Component::kX, Component::kY}) {
-    const Rect moving = block.cells.clipped(moving_fluxes(grid, component));
-    if (moving == block.cells) continue;
-    std::vector<float>& inverses = component == Component::kX ? block.x_inverse : block.y_inverse;
-    const std::vector<float> given = std::exchange(inverses, std::vector<float>(inverses.size(), background));
-    for (Index j = moving.y0; j < moving.y1 && !moving.empty(); ++j) {
-      std::copy_n(&given[block.cells.offset(moving.x0, j)], moving.width(),
-                  &inverses[block.cells.offset(moving.x0, j)]);
-    }
-  }
-}
-
 }  // namespace
 
 Plan::Plan(const Scene& scene, const Sources& sources, const Patch& patch, Device& device, const ShowPermittivity& show)
@@ -44,9 +21,13 @@ Plan::Plan(const Scene& scene, const Sources& sources, const Patch& patch, Devic
       page_features_(device, patch.frame().page_count()) {
   for (const LayerShape& shape : layer_shapes(scene.grid.polarization, media_)) {
     layout_.layers.push_back({.shape = shape, .pages = std::vector<std::int32_t>(patch.frame().page_count())});
-    coefficients_.emplace_back().emplace_back(shape.coefficient_planes * kPageCells, shape.neutral);
+    coefficients_.emplace_back().on_host.assign(shape.coefficient_planes * kPageCells, shape.neutral);
   }
-  sample_medium(scene, show);
+  BandSampler{scene, patch, scales_, damping_, media_}.for_each_band(device.threads(), [&](SampledBand& band) {
+    add_band(band);
+    if (!band.shown.empty()) show(band.shown, std::exchange(band.permittivity, {}));
+  });
+  std::ranges::stable_sort(layout_.elements, {}, &Element::y);
   add_pml(pml_);
   layout_.place_state();
   upload_layers();
@@ -65,45 +46,24 @@ Plan::Plan(const Scene& scene, const Sources& sources, const Patch& patch, Devic
   page_features_.upload(layout_.features.of_pages());
 }
 
-// A band of pages at a time, so that the host never holds the whole grid.
-void Plan::sample_medium(const Scene& scene, const ShowPermittivity& show) {
-  constexpr Index kPagesAtOnce = 1024;
-  const Rect& stored = patch().stored();
-  const Index across = stored.width() / kPageSide;
-  const Index band_rows = ceil_div(kPagesAtOnce, across) * kPageSide;
-  std::vector<float> gain;
-  for (Index j = stored.y0; j < stored.y1; j += band_rows) {
-    const Rect band{stored.x0, j, stored.x1, std::min(j + band_rows, stored.y1)};
-    const Rect shown = band.clipped(scene.grid.domain_cells()).clipped(patch().cells());
-    const auto cells_of = [&](Index n) {
-      return page_at(band.x0 + n % across * kPageSide, j + n / across * kPageSide);
-    };
-    std::vector<float> permittivity(shown.area());
-    std::vector<PageCoefficients> pages(band.area() / kPageCells);
-    gain.resize(band.area());
-#pragma omp parallel for num_threads(device_.threads()) schedule(dynamic, 4)
-    for (Index n = 0; n < std::ssize(pages); ++n) {
-      MediumBlock block = scene.medium.sample(cells_of(n));
-      damping_.apply(block);
-      clear_idle_inverses(block, scene.grid, static_cast<float>(scales_.reference_inverse()));
-      pages[n] = page_coefficients(block, scales_, media_);
-      copy_overlap(block.cells, std::exchange(pages[n].gain, {}), band, gain);
-      copy_overlap(block.cells, block.permittivity, shown, permittivity);
-    }
-    gain_.upload(gain, stored.offset(band.x0, band.y0));
-    for (Index n = 0; n < std::ssize(pages); ++n) {
-      add_page(pages[n], patch().x_of(cells_of(n).x0), patch().y_of(cells_of(n).y0));
-    }
-    if (!shown.empty()) show(shown, std::move(permittivity));
+void Plan::add_band(const SampledBand& band) {
+  gain_.upload(band.gain, patch().stored().offset(band.cells.x0, band.cells.y0));
+  for (Index n = 0; n < std::ssize(band.pages); ++n) {
+    const Rect cells = patch().in_frame(band.cells_of_page(n));
+    add_page(band.pages[n], static_cast<int>(cells.x0), static_cast<int>(cells.y0));
   }
-  std::ranges::stable_sort(layout_.elements, {}, &Element::y);
+  for (GrowingCoefficients& layer : coefficients_) {
+    if (!layer.on_host.empty()) layer.on_device.emplace_back(device_, layer.on_host);
+    layer.on_host.clear();
+  }
 }
 
-void Plan::add_page(PageCoefficients& page, int x, int y) {
-  for (LayerPage& planes : page.layers) {
+void Plan::add_page(const PageCoefficients& page, int x, int y) {
+  for (const LayerPage& planes : page.layers) {
     HostLayer& layer = layout_.layers[planes.layer];
     layer.pages[patch().frame().page(x, y)] = layer.page_count++;
-    coefficients_[planes.layer].push_back(std::move(planes.coefficients));
+    std::vector<float>& coefficients = coefficients_[planes.layer].on_host;
+    coefficients.insert(coefficients.end(), planes.coefficients.begin(), planes.coefficients.end());
     layout_.features.mark(moved_by(planes.needed, x, y), layer.shape.feature);
   }
   add_elements(page, x, y);
@@ -148,26 +108,23 @@ void Plan::add_pml(const PmlDesign& design) {
   tables_.interior = patch().in_frame(patch().grid().domain_cells());
 }
 
-const float* Plan::upload_pages(const std::vector<std::vector<float>>& pages) {
-  constexpr Index kPagesAtOnce = 256;
-  const Index page_size = std::ssize(pages.front());
-  Buffer<std::byte>& buffer = buffers_.emplace_back(device_, std::ssize(pages) * page_size * Index{sizeof(float)});
-  std::vector<float> batch;
-  for (Index first = 0; first < std::ssize(pages); first += kPagesAtOnce) {
-    batch.clear();
-    for (Index n = first; n < std::min(first + kPagesAtOnce, std::ssize(pages)); ++n) {
-      batch.insert(batch.end(), pages[n].begin(), pages[n].end());
-    }
-    buffer.upload(std::as_bytes(std::span(batch)), first * page_size * Index{sizeof(float)});
+const float* Plan::join_on_device(std::vector<Buffer<float>> pieces) {
+  Index bytes = 0;
+  for (const Buffer<float>& piece : pieces) bytes += piece.size() * Index{sizeof(float)};
+  auto* const joined = reinterpret_cast<float*>(buffers_.emplace_back(device_, bytes).data());
+  float* next = joined;
+  for (Buffer<float>& piece : pieces) {
+    device_.copy(next, piece.data(), piece.size() * sizeof(float));
+    next += std::exchange(piece, {}).size();
   }
-  return reinterpret_cast<const float*>(buffer.data());
+  return joined;
 }
 
 void Plan::upload_layers() {
   std::vector<PoleLayer> poles;
   for (int n = 0; n < std::ssize(layout_.layers); ++n) {
     const HostLayer& host = layout_.layers[n];
-    const Layer layer{keep_on_device<std::int32_t>(host.pages), upload_pages(std::exchange(coefficients_[n], {})),
+    const Layer layer{keep_on_device<std::int32_t>(host.pages), join_on_device(std::move(coefficients_[n].on_device)),
                       host.state, host.shape.coefficient_planes, host.shape.state_planes};
     if (n < kLayerKinds) {
       tables_.layers[n] = layer;
@@ -176,6 +133,7 @@ void Plan::upload_layers() {
       if (host.shape.feature == kLonePole) tables_.lone_pole = poles.back();
     }
   }
+  coefficients_.clear();
   tables_.poles = keep_on_device<PoleLayer>(poles);
 }
 

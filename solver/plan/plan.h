@@ -7,6 +7,7 @@
 #include "solver/plan/page_coefficients.h"
 #include "solver/plan/plasmon_damping.h"
 #include "solver/plan/pml_profile.h"
+#include "solver/plan/sampled_band.h"
 
 namespace wavetile {
 
@@ -34,14 +35,20 @@ class Plan {
   void add_slots(Features kind, std::span<const QuadPlace> quads);
 
  private:
-  void sample_medium(const Scene& scene, const ShowPermittivity& show);
-  void add_page(PageCoefficients& page, int x, int y);
+  // A layer's, whose size is known only once every band has been sampled.
+  struct GrowingCoefficients {
+    std::vector<Buffer<float>> on_device;
+    std::vector<float> on_host;  // of the band being added
+  };
+
+  void add_band(const SampledBand& band);
+  void add_page(const PageCoefficients& page, int x, int y);
   void add_elements(const PageCoefficients& page, int x, int y);
   void add_pml(const PmlDesign& design);
   // Gives a layer without coefficients those pages that it lacks.
   void cover(int layer, const Rect& cells);
   void upload_layers();
-  const float* upload_pages(const std::vector<std::vector<float>>& pages);
+  const float* join_on_device(std::vector<Buffer<float>> pieces);
 
   template <class T>
   const T* keep_on_device(std::span<const T> values) {
@@ -54,7 +61,7 @@ class Plan {
   PlasmonDamping damping_;
   SteppedMedia media_;
   Layout layout_;
-  std::vector<std::vector<std::vector<float>>> coefficients_;  // of each layer's pages, until they are uploaded
+  std::vector<GrowingCoefficients> coefficients_;
   std::vector<ElementPole> element_poles_;
   Buffer<float> gain_;
   Buffer<Features> page_features_;

@@ -1,0 +1,73 @@
+#include "solver/plan/sampled_band.h"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+namespace wavetile {
+namespace {
+
+// Copies the cells that two row-major arrays share.
+void copy_overlap(const Rect& from_cells, const std::vector<float>& from, const Rect& to_cells,
+                  std::vector<float>& to) {
+  const Rect shared = from_cells.clipped(to_cells);
+  for (Index j = shared.y0; j < shared.y1 && !shared.empty(); ++j) {
+    std::copy_n(&from[from_cells.offset(shared.x0, j)], shared.width(), &to[to_cells.offset(shared.x0, j)]);
+  }
+}
+
+// Where a flux stays zero its inverse does not matter, and the background's needs no layer.
+void clear_idle_inverses(MediumBlock& block, const Grid& grid, float background) {
+  for (const Component component : {Component::kX, Component::kY}) {
+    const Rect moving = block.cells.clipped(moving_fluxes(grid, component));
+    if (moving == block.cells) continue;
+    std::vector<float>& inverses = component == Component::kX ? block.x_inverse : block.y_inverse;
+    const std::vector<float> given = std::exchange(inverses, std::vector<float>(inverses.size(), background));
+    for (Index j = moving.y0; j < moving.y1 && !moving.empty(); ++j) {
+      std::copy_n(&given[block.cells.offset(moving.x0, j)], moving.width(),
+                  &inverses[block.cells.offset(moving.x0, j)]);
+    }
+  }
+}
+
+}  // namespace
+
+void BandSampler::sample_page(SampledBand& band, Index n) const {
+  MediumBlock block = scene.medium.sample(band.cells_of_page(n));
+  damping.apply(block);
+  clear_idle_inverses(block, scene.grid, static_cast<float>(scales.reference_inverse()));
+  band.pages[n] = page_coefficients(block, scales, media);
+  copy_overlap(block.cells, std::exchange(band.pages[n].gain, {}), band.cells, band.gain);
+  copy_overlap(block.cells, block.permittivity, band.shown, band.permittivity);
+}
+
+void BandSampler::for_each_band(int threads, const std::function<void(SampledBand&)>& take) const {
+  constexpr Index kPagesAtOnce = 1024;
+  const Rect& stored = patch.stored();
+  const Index rows = ceil_div(kPagesAtOnce, stored.width() / kPageSide) * kPageSide;
+  SampledBand band, done;
+  for (Index j = stored.y0; j < stored.y1; j += rows) {
+    band.cells = {stored.x0, j, stored.x1, std::min(j + rows, stored.y1)};
+    band.shown = band.cells.clipped(scene.grid.domain_cells()).clipped(patch.cells());
+    band.gain.resize(band.cells.area());
+    band.pages.resize(band.cells.area() / kPageCells);
+    band.permittivity.resize(band.shown.area());
+    std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+    {
+#pragma omp master
+      try {
+        if (j > stored.y0) take(done);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+#pragma omp for schedule(dynamic, 2)
+      for (Index n = 0; n < std::ssize(band.pages); ++n) sample_page(band, n);
+    }
+    if (failure) std::rethrow_exception(failure);
+    std::swap(band, done);
+  }
+  take(done);
+}
+
+}  // namespace wavetile
