@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -15,6 +16,9 @@ class CellArray {
 
   T& operator()(Index i, Index j) { return values_[cells_.offset(i, j)]; }
   const T& operator()(Index i, Index j) const { return values_[cells_.offset(i, j)]; }
+  void fill(const Rect& cells, const T& value) {
+    for (Index j = cells.y0; j < cells.y1 && !cells.empty(); ++j) std::fill_n(&(*this)(cells.x0, j), cells.width(), value);
+  }
 
  private:
   Rect cells_;
@@ -46,6 +50,7 @@ class LinkArray {
 
   T& operator()(LinkKind kind, Index i, Index j) { return kinds_[kind.number](i, j); }
   const T& operator()(LinkKind kind, Index i, Index j) const { return kinds_[kind.number](i, j); }
+  void fill(LinkKind kind, const Rect& cells, const T& value) { kinds_[kind.number].fill(cells, value); }
 
  private:
   std::array<CellArray<T>, 2> kinds_;

@@ -26,7 +26,7 @@ class InPlaneBuilder {
         links_(survey.cells()),
         dispersive_(palette.has_in_plane_dispersion() ? block.cells : Rect{}) {}
 
-  CellArray<double> build() && {
+  CellArray<double> build(const SeeCell& see) && {
     const auto [x0, y0, x1, y1] = block_.cells;
     const FittedMesh::AddTerm add = [this](const auto&... term) { add_triangle_term(term...); };
     for_each_cell({x0 - 1, y0 - 1, x1, y1}, [&](Index i, Index j) {
@@ -34,9 +34,15 @@ class InPlaneBuilder {
     });
     add_links(kXLink, {x0, y0 - 1, x1 + 1, y1 + 1});
     add_links(kYLink, {x0 - 1, y0, x1 + 1, y1 + 1});
+    // At a wall, the cells above and to the right have terms on this block's links.
+    const Rect crossed = reaches_a_wall(grid_, block_.cells.grown(2)) ? Rect{x0, y0, x1 + 1, y1 + 1} : block_.cells;
     for (const auto& [cells, excerpt] : survey_.regions()) {
       if (excerpt.is_uniform()) continue;
-      for_each_cell(cells.clipped({x0, y0, x1 + 1, y1 + 1}), [&](Index i, Index j) { add_cross(i, j); });
+      for_each_cell(cells.clipped(crossed), [&](Index i, Index j) {
+        mixture_.look(i, j, kCellWindow);
+        if (block_.cells.contains(i, j)) see(i, j, mixture_);
+        add_cross(i, j);
+      });
     }
     // In an order that does not depend on the regions.
     std::ranges::sort(crosses_at_walls_, {}, [](const CrossAtWall& cell) { return std::pair(cell.j, cell.i); });
@@ -90,6 +96,10 @@ class InPlaneBuilder {
       const Blend& base = palette_[excerpt.base()].in_plane;
       const bool is_plain = is_clear_of_walls && excerpt.is_uniform() && !base.is_dispersive();
       const double inverse = 1 / base.capacity;
+      if (is_plain && !palette_.has_pec() && !palette_.may_need_fitted_mesh()) {
+        links_.fill(kind, region.clipped(cells), {inverse, inverse, inverse});
+        continue;
+      }
       for_each_cell(region.clipped(cells), [&](Index i, Index j) {
         if (is_plain && pec_.link(kind, i, j) == 1 && !mesh_.covers(i, j) && !mesh_.covers(i - kind.dj, j - kind.di)) {
           links_(kind, i, j) = {inverse, inverse, inverse};
@@ -180,11 +190,10 @@ class InPlaneBuilder {
 
   // The off-diagonal term of a dielectric surface. A cell owns half of each of its four links, so its
   // energy stays positive while cross² < (harmonic mean of its x inverses) × (that of its y inverses).
-  // The same condition keeps the term from adding to the stiffness.
+  // The same condition keeps the term from adding to the stiffness. The mixture holds the cell.
   void add_cross(Index i, Index j) {
     constexpr double kMostCoupling = 0.95;
-    if (!in_grid(grid_, i, j) || !palette_.has_in_plane_contrast()) return;
-    mixture_.look(i, j, kCellWindow);
+    if (!in_grid(grid_, i, j)) return;
     if (!mixture_.has_contrast() || mixture_.has_in_plane_dispersion() || is_beside_pec(i, j)) return;
     double cross = 0, share = 0;
     mixture_.for_each_term(
@@ -224,9 +233,14 @@ class InPlaneBuilder {
   void write_links(LinkKind kind, std::vector<float>& inverse, DispersivePoints& dispersive) {
     const Rect& cells = block_.cells;
     inverse.resize(cells.area());
+    for (Index j = cells.y0; j < cells.y1; ++j) {
+      const LinkSums* row = &links_(kind, cells.x0, j);
+      std::transform(row, row + cells.width(), &inverse[cells.offset(cells.x0, j)],
+                     [](const LinkSums& sums) { return std::max(0.0F, static_cast<float>(sums.inverse)); });
+    }
+    if (!palette_.has_in_plane_dispersion()) return;
     for_each_cell(cells, [&](Index i, Index j) {
-      inverse[cells.offset(i, j)] = static_cast<float>(std::max(0.0, links_(kind, i, j).inverse));
-      if (!palette_.has_in_plane_dispersion() || dispersive_(kind, i, j).empty()) return;
+      if (dispersive_(kind, i, j).empty()) return;
       const std::span<const DispersiveTerm> terms = dispersive_(kind, i, j);
       set_points(dispersive, cells, {i, j, i + 1, j + 1}, terms.front().medium, terms.front().weight);
       for (const auto& [weight, medium] : terms.subspan(1)) {
@@ -252,8 +266,8 @@ class InPlaneBuilder {
 }  // namespace
 
 CellArray<double> set_in_plane(MediumBlock& block, const Palette& palette, const Grid& grid, const Survey& survey,
-                               const PecScales& pec) {
-  return InPlaneBuilder(block, palette, grid, survey, pec).build();
+                               const PecScales& pec, const SeeCell& see) {
+  return InPlaneBuilder(block, palette, grid, survey, pec).build(see);
 }
 
 }  // namespace wavetile

@@ -45,13 +45,16 @@ struct Medium::Parts {
     const bool only_z_varies = !has_wall && !palette.has_pec() && !palette.has_in_plane_contrast();
     const Survey survey = only_z_varies ? Survey(drawing, grid, cells, kCellWindow.high.x)
                                         : Survey(drawing, grid, cells.grown(kInPlaneMargin), reach());
+    set_z_where_uniform(block, survey);
     if (only_z_varies || (!has_wall && survey.is_uniform())) {
-      set_z(block, survey, nullptr);
+      set_z_where_mixed(block, survey);
       set_uniform_in_plane(block, palette[survey.regions().front().excerpt.base()]);
     } else {
       const PecScales pec = pec_scales(palette, grid, survey);
-      set_z(block, survey, palette.has_pec() ? &pec : nullptr);
-      keep_time_step(block, set_in_plane(block, palette, grid, survey, pec), grid, courant,
+      const SeeCell set_z = [&](Index i, Index j, const Mixture& mixture) {
+        set_mixed_z(block, i, j, mixture, pec.cell(i, j));
+      };
+      keep_time_step(block, set_in_plane(block, palette, grid, survey, pec, set_z), grid, courant,
                      lends_capacity() ? &pec : nullptr);
     }
     return block;
@@ -63,28 +66,34 @@ struct Medium::Parts {
     return std::max({kLinkReach, palette.has_pec() ? kPecReach : 0, palette.may_need_fitted_mesh() ? kWideView : 0});
   }
 
-  // The z field is along every surface, so it sees the cell's mean.
-  void set_z(MediumBlock& block, const Survey& survey, const PecScales* pec) const {
+  void set_z_where_uniform(MediumBlock& block, const Survey& survey) const {
     block.z.capacity.assign(block.cells.area(), std::numeric_limits<float>::infinity());
     block.permittivity.resize(block.cells.area());
-    Mixture mixture(palette, grid, survey);
     for (const auto& [region, excerpt] : survey.regions()) {
       const Rect cells = region.clipped(block.cells);
-      if (cells.empty()) continue;
-      if (excerpt.is_uniform()) {
-        const Palette::Entry& material = palette[excerpt.base()];
-        if (!material.is_pec) set_points(block.z, block.cells, cells, material.z);
-        fill_cells(block.permittivity, block.cells, cells, static_cast<float>(material.permittivity));
-        continue;
-      }
-      for_each_cell(cells, [&](Index i, Index j) {
+      if (cells.empty() || !excerpt.is_uniform()) continue;
+      const Palette::Entry& material = palette[excerpt.base()];
+      if (!material.is_pec) set_points(block.z, block.cells, cells, material.z);
+      fill_cells(block.permittivity, block.cells, cells, static_cast<float>(material.permittivity));
+    }
+  }
+
+  // The z field is along every surface, so it sees the cell's mean. `open` is PecScales::cell.
+  void set_mixed_z(MediumBlock& block, Index i, Index j, const Mixture& mixture, double open) const {
+    double permittivity = 0;
+    for (const auto& [material, share] : mixture.parts()) permittivity += share * palette[material].permittivity;
+    block.permittivity[block.cells.offset(i, j)] = static_cast<float>(permittivity * (1 - mixture.pec_share()));
+    if (open == 0 || mixture.parts().empty()) return;
+    set_points(block.z, block.cells, {i, j, i + 1, j + 1}, mixture.mean(&Palette::Entry::z), 1 / open);
+  }
+
+  void set_z_where_mixed(MediumBlock& block, const Survey& survey) const {
+    Mixture mixture(palette, grid, survey);
+    for (const auto& [region, excerpt] : survey.regions()) {
+      if (excerpt.is_uniform()) continue;
+      for_each_cell(region.clipped(block.cells), [&](Index i, Index j) {
         mixture.look(i, j, kCellWindow);
-        double permittivity = 0;
-        for (const auto& [material, share] : mixture.parts()) permittivity += share * palette[material].permittivity;
-        block.permittivity[block.cells.offset(i, j)] = static_cast<float>(permittivity * (1 - mixture.pec_share()));
-        const double open = pec != nullptr ? pec->cell(i, j) : 1;
-        if (open == 0 || mixture.parts().empty()) return;
-        set_points(block.z, block.cells, {i, j, i + 1, j + 1}, mixture.mean(&Palette::Entry::z), 1 / open);
+        set_mixed_z(block, i, j, mixture, 1);
       });
     }
   }

@@ -40,8 +40,7 @@ void Survey::divide(const Rect& cells, std::span<Excerpt> excerpts) {
   constexpr Index kSmallestRegion = 4;
   const Excerpt& excerpt = excerpts.front();
   if (excerpt.is_uniform() || cells.area() <= kSmallestRegion) {
-    const int number = static_cast<int>(regions_.size());
-    for (Index j = cells.y0; j < cells.y1; ++j) std::fill_n(&region_of_(cells.x0, j), cells.width(), number);
+    region_of_.fill(cells, static_cast<int>(regions_.size()));
     regions_.push_back({cells, excerpt});
     return;
   }
