@@ -47,6 +47,17 @@ class CpuPassRunner final : public PassRunner {
     }
   }
 
+  // A page is given to the thread that first writes to it, from the memory nearest to that.
+  void claim_memory(const Pass& pass) override {
+    const auto threads = static_cast<int>(rings_.size());
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+    for (int thread = 0; thread < threads; ++thread) {
+      for (Index n = first_tile_of(thread); n < first_tile_of(thread + 1); ++n) {
+        for (float* state : {pass.from, pass.to}) touch(tiles_.tiles[n], state);
+      }
+    }
+  }
+
   // Each thread starts on the same stretch of tiles at every pass, so that its memory stays near
   // it, and then takes what the others have left, from the far end.
   void run(const Pass& pass) override {
@@ -60,13 +71,23 @@ class CpuPassRunner final : public PassRunner {
         if (taken_[n].load(std::memory_order_relaxed) == turn || taken_[n].exchange(turn) == turn) return;
         rings_[thread].sweep(tiles_.tiles[n], *spans_[n], pass);
       };
-      const Index first = tiles_.count * thread / threads;
-      for (Index n = first; n < tiles_.count * (thread + 1) / threads; ++n) try_tile(n);
+      const Index first = first_tile_of(thread);
+      for (Index n = first; n < first_tile_of(thread + 1); ++n) try_tile(n);
       for (Index back = 1; back <= tiles_.count; ++back) try_tile(floor_mod(first - back, tiles_.count));
     }
   }
 
  private:
+  [[nodiscard]] Index first_tile_of(int thread) const { return tiles_.count * thread / std::ssize(rings_); }
+
+  // A tile's row is shorter than a page.
+  void touch(const Tile& tile, float* state) const {
+    for (int plane = 0; plane < kDensePlanes; ++plane) {
+      float* cells = state + tile.part * tables_.part_size + plane * tables_.frame.plane_size();
+      for (int y = tile.y0; y < tile.y1; ++y) cells[tables_.frame.cell(tile.x0, y)] = 0;
+    }
+  }
+
   GridTables tables_;
   TileLists tiles_;
   std::vector<std::optional<TileSpans>> spans_;

@@ -1,8 +1,6 @@
 // What a block has beyond its registers.
 #pragma once
 
-#include <cuda_pipeline.h>
-
 #include "kernels/cuda/quad.cuh"
 #include "kernels/pass/pass.h"
 
@@ -21,7 +19,7 @@ struct EdgeRows {
   Rows z, x_field, u, cross;
   Quad pml_x[kPmlTables][kLanes];
   Quad pml_y[kGpuWarps * kMostWarpRows][2];
-  float unread[kBlockThreads];  // where prefetches land
+  unsigned unread[kBlockThreads];  // keeps the compiler from dropping loads that only fill the cache
 };
 
 struct PassArguments {
@@ -49,7 +47,7 @@ inline constexpr int kRegisterGroup = 2;
 using PassKernel = void (*)(PassArguments);
 template <int Group>
 PassKernel kernel_of_group();
-// For the register group, with a block for each tile.
+// For resident tiles of any class, with a block for each.
 PassKernel resident_kernel();
 
 // Planes that live in slabs, one slab to each of a warp's rows. The poles' follow those that a class has.
@@ -79,12 +77,6 @@ __device__ __forceinline__ void clear_outer_edges() {
   edges.x_field[0][threadIdx.x] = edges.u[0][threadIdx.x] = Quad(0);
 }
 __device__ __forceinline__ Slab* shared_slabs() { return reinterpret_cast<Slab*>(&edge_rows() + 1); }
-
-// Those to shared memory that this thread has started.
-__device__ __forceinline__ void wait_for_copies() {
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-}
 
 __device__ __forceinline__ float* spill_of_block(const PassArguments& arguments) {
   return arguments.spill + blockIdx.x * arguments.spill_floats;

@@ -78,7 +78,7 @@ class GpuPassRunner final : public PassRunner {
     const std::array kernels{kernel_of_group<0>(), kernel_of_group<1>(), kernel_of_group<kRegisterGroup>()};
     PassArguments arguments{
         .tables = tables, .lists = tiles, .lowest_row = static_cast<int>(halo_bottom(0, 0, tables.live))};
-    for (int group = 0; group < std::ssize(kernels); ++group) {
+    for (int group = tiles.is_resident ? kRegisterGroup : 0; group < std::ssize(kernels); ++group) {
       const int end = *std::max_element(tiles.class_ends, tiles.class_ends + kClassGroups[group + 1]);
       if (end == arguments.first_tile) continue;
       // A large grid would gain nothing, and should answer a signal soon.

@@ -13,13 +13,15 @@ namespace {
 // Says that this block has stored `round` passes, and waits until its neighbours have. A neighbour that has stored
 // a pass has also loaded its halo for it, so the copy of the state that it loaded from is then free to be written.
 // An acquiring load would empty the first cache of the drive; the halo is loaded past that cache instead.
-__device__ __forceinline__ void meet_neighbours(const PassArguments& arguments, bool watches_neighbour, int round) {
+template <class Meanwhile>
+__device__ __forceinline__ void meet_neighbours(const PassArguments& arguments, bool watches_neighbour, int round, Meanwhile meanwhile) {
   using Counter = ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device>;
   const unsigned expected = arguments.meetings_before + round;
   __syncthreads();
   if (threadIdx.x == kBlockThreads - 1) {
     Counter(arguments.arrivals[blockIdx.x]).store(expected, ::cuda::memory_order_release);
   }
+  meanwhile();
   if (watches_neighbour) {
     const Counter arrived(arguments.arrivals[threadIdx.x]);
     while (static_cast<int>(arrived.load(::cuda::memory_order_relaxed) - expected) < 0) {
@@ -48,8 +50,7 @@ __device__ __forceinline__ bool keep_tile_of_class(const PassArguments& argument
     addresses.store(place, stepper.cells());
     stepper.cells().check_overflow(place);
     if (++place.repeat == arguments.pass.repeats) return true;
-    stepper.prefetch_drive();
-    meet_neighbours(arguments, watches_neighbour, place.repeat);
+    meet_neighbours(arguments, watches_neighbour, place.repeat, [&] { stepper.prefetch_drive(); });
     addresses.load_halo(place, stepper.cells());
   }
 }
@@ -66,10 +67,9 @@ __global__ __launch_bounds__(kBlockThreads,
 }  // namespace
 
 PassKernel resident_kernel() {
-  constexpr int kFirst = kClassGroups[kRegisterGroup];
   return []<int... Later>(std::integer_sequence<int, Later...>) -> PassKernel {
-    return step_resident_tiles<kFirst, Later...>;
-  }(std::make_integer_sequence<int, kClassGroups[kRegisterGroup + 1] - kFirst>());
+    return step_resident_tiles<kFirstResidentClass, Later...>;
+  }(std::make_integer_sequence<int, kGpuClasses.size() - kFirstResidentClass>());
 }
 
 }  // namespace wavetile::cuda

@@ -43,23 +43,33 @@ class TileItems {
     if ((rows_ >> (Rows + r) & 1) != 0) store_quad(record + r * kSlotFloats + plane * kQuad, values);
   }
 
-  // Each step would otherwise wait for the second cache. The prefetch instruction stops there, so this copies a float of
-  // each sector to a place that nothing reads. The first and the last quad of a slot are in all its sectors.
+  // Each step would otherwise wait for the second cache. The prefetch instruction stops there, so these are loads.
   __device__ __forceinline__ void prefetch_drive(const Place& place) const {
-    float* sink = &edge_rows().unread[threadIdx.x];
-#pragma unroll 1
-    for (int step = 0; step < place.arguments.pass.steps; ++step) {
-      const float* first = drive(place, step);
-#pragma unroll
-      for (int r = 0; r < Rows; ++r) {
-        if (!is_driven(r)) continue;
-        __pipeline_memcpy_async(sink, first + r * kSlotFloats + kPlaneZ * kQuad, sizeof(float));
-        if (place.arguments.pass.drives_fluxes) __pipeline_memcpy_async(sink, first + r * kSlotFloats, sizeof(float));
-      }
-    }
+    // The first and the last quad of a slot are in all its sectors.
+    unsigned seen = touch_drive(place, kPlaneZ);
+    if (place.arguments.pass.drives_fluxes) seen |= touch_drive(place, kPlaneU);
+    edge_rows().unread[threadIdx.x] = seen;
   }
 
  private:
+  // A row at a time, with all its steps in flight together.
+  __device__ __forceinline__ unsigned touch_drive(const Place& place, int plane) const {
+    constexpr int kStepsAtOnce = 8;
+    const int steps = place.arguments.pass.steps;
+    const Index stride = drive(place, 1) - drive(place, 0);
+    unsigned seen = 0;
+#pragma unroll 1
+    for (unsigned rows = rows_ % (1U << Rows); rows != 0; rows &= rows - 1) {
+      const float* first = drive(place, 0) + (__ffs(static_cast<int>(rows)) - 1) * kSlotFloats + plane * kQuad;
+#pragma unroll 1
+      for (int done = 0; done < steps; done += kStepsAtOnce) {
+#pragma unroll
+        for (int n = 0; n < kStepsAtOnce; ++n) seen |= __float_as_uint(first[min(done + n, steps - 1) * stride]);
+      }
+    }
+    return seen;
+  }
+
   // Sets the bits of the rows that have a slot and count, and returns the slot that the first row would have.
   template <class Counts>
   __device__ __forceinline__ std::int32_t find_slots(const Place& place, const SlotMap& map, int first_bit,

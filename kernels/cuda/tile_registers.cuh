@@ -1,6 +1,8 @@
 // A thread's cells of one tile, and their way from memory and back.
 #pragma once
 
+#include <cuda_pipeline.h>
+
 #include "kernels/cuda/tile_place.cuh"
 
 namespace wavetile::cuda {
@@ -75,7 +77,8 @@ struct TileRegisters {
   }
 
   __device__ __forceinline__ void take_staged(const Place& place) {
-    wait_for_copies();
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     const Slab* slab = shared_slabs();
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {

@@ -74,7 +74,6 @@ class TileStepper {
       if (is_useful) warp_has(kItemsInZStep) ? step_z<true>(step) : step_z<false>(step);
       if (warp_has(kItems & ~kItemsInZStep)) record_rows(step);
     }
-    if (warp_has(kDrive)) wait_for_copies();
   }
 
   __device__ __forceinline__ void store() const {

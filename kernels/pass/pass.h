@@ -45,6 +45,8 @@ class PassRunner {
  public:
   virtual ~PassRunner() = default;
   virtual void run(const Pass& pass) = 0;
+  // Before the first pass, while both states are zero.
+  virtual void claim_memory(const Pass& /*pass*/) {}
   [[nodiscard]] virtual bool can_repeat() const { return false; }
 };
 

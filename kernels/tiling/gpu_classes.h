@@ -32,7 +32,7 @@ inline constexpr std::array kGpuClasses = {
     GpuClass{kItems | kInverse | kPlaneMedia, 3, 80},
     GpuClass{kItems | kZMedia | kPml,         3, 62},
     GpuClass{kItems | kZMedia,                4, 50},
-    GpuClass{kItems | kTensor | kPml,         3, 34},
+    GpuClass{kItems | kTensor | kPml,         3, 34, 2},
     GpuClass{kItems | kPml | kDrag,           3, 25, 2},
     GpuClass{kPml,                            3, 24, 2},
     GpuClass{kItems | kPmlX,                  5, 17, 3},
@@ -49,6 +49,9 @@ inline constexpr std::array kGpuClasses = {
 };
 // clang-format on
 static_assert(kGpuClasses.size() <= kMostTileClasses);
+
+// It and all later classes have resident rows.
+inline constexpr int kFirstResidentClass = 4;
 
 // Rows are loaded as whole quads, so the halo along x is a multiple of four.
 WAVETILE_INLINE constexpr int gpu_halo_x(int depth) { return (depth + kQuad - 1) / kQuad * kQuad; }

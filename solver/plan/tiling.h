@@ -17,6 +17,7 @@ class Tiling {
   [[nodiscard]] Index tile_count() const { return tiles_.size(); }
   [[nodiscard]] bool is_resident() const { return is_resident_; }
   [[nodiscard]] bool can_repeat() const { return runner_->can_repeat(); }
+  void claim_memory(const Pass& pass) { runner_->claim_memory(pass); }
   void run(const Pass& pass) { runner_->run(pass); }
 
  private:

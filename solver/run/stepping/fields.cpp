@@ -62,6 +62,9 @@ void Fields::prepare(const Schedule& schedule, Workload workload) {
 
   workload.steps_between_stops = std::min(workload.steps_between_stops, block_steps_);
   cut_tiles(schedule, std::move(workload));
+  for (Tiling* tiling : {edges_.get(), interior_.get()}) {
+    if (tiling != nullptr) tiling->claim_memory(next_pass());
+  }
   halo_.emplace(plan_, team_, halo_depth_for(depth_));
 }
 

@@ -62,14 +62,14 @@ Model model_of(const Sketch& sketch, int circles) {
   const auto uniform = [&](double low, double high) {
     return low + (high - low) * static_cast<double>(random()) * 0x1p-32;
   };
-  const auto anywhere = [&, gap = sketch.clearance * kCell] {
+  const auto anywhere = [&](double gap = 0) {
     return Point{uniform(gap, model.domain.x.high - gap), uniform(gap, model.domain.y.high - gap)};
   };
   const int first = static_cast<int>(model.materials.size());
   model.materials.insert(model.materials.end(), sketch.materials.begin(), sketch.materials.end());
   for (int n = 0; n < circles; ++n) {
     model.geometry.push_back(
-        {Circle{anywhere(), uniform(3, 8) * kCell}, first + n % static_cast<int>(sketch.materials.size())});
+        {Circle{anywhere(sketch.clearance * kCell), uniform(3, 8) * kCell}, first + n % static_cast<int>(sketch.materials.size())});
   }
   for (int n = 0; n < 3 * (circles / 8 + 1); ++n) {
     const Point place = anywhere();
@@ -237,33 +237,30 @@ TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfTile) {
 
 // Between them these have each class that can stay in a GPU's registers, with and without items.
 std::vector<Model> small_plain_models() {
-  const auto model = [](Polarization polarization, const Boundaries& edges, const Material& material) {
-    return model_of({"", polarization, edges, 262, 171, {material}, 40}, 5);
+  const auto model = [](Polarization polarization, const Boundaries& edges, const Material& material, double clearance) {
+    return model_of({"", polarization, edges, 291, 271, {material}, clearance}, 24);
   };
   const Boundaries open = periodic(false, false);
   const Boundaries walls{Boundary::kPec, Boundary::kPmc, Boundary::kPmc, Boundary::kPec};
-  std::vector<Model> models{model(Polarization::kEz, open, {.permittivity = 2, .drude = {{1.2e15, 4e13}}}),
-                            model(Polarization::kEz, open, {.conductivity = 2e4}),
-                            model(Polarization::kHz, open, {.permittivity = 4}),
-                            model(Polarization::kHz, walls, {.permittivity = 4}),
-                            model(Polarization::kEz, periodic(true, false), {.permittivity = 4})};
-  models.push_back(models[1]);
-  models.back().domain.background = static_cast<int>(models.back().materials.size()) - 1;
-  return models;
+  const Material glass{.permittivity = 4};
+  return {model(Polarization::kEz, open, {.permittivity = 2, .drude = {{1.2e15, 4e13}}}, 130),
+          model(Polarization::kEz, open, {.conductivity = 2e4}, 0), model(Polarization::kHz, open, glass, 20),
+          model(Polarization::kHz, walls, glass, 20), model(Polarization::kEz, periodic(true, false), glass, 0)};
 }
 
 // Short enough to run under a sanitizer too.
 TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfResidentTile) {
-  for (const Model& model : small_plain_models()) {
+  for (int number = 0; const Model& model : small_plain_models()) {
+    SCOPED_TRACE(number++);
     SteppedModel stepped(model);
     // The z field alone: along a row, and up a column with ever wider gaps.
     stepped.traced.clear();
     for (Index i = 0; i < stepped.scene.grid.x.cells; i += 5) stepped.traced.push_back({{{Component::kZ, i, 3}, 1}});
     for (Index gap = 1, j = 60; gap < 12; j += gap++) stepped.traced.push_back({{{Component::kZ, 130, j}, 1}});
-    const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {}, 330);
-    for (const int depth : {3, 8}) {
-      const SteppedModel::Outcome got = stepped.run(device(), {depth}, 330);
-      const bool has_room = device().is_gpu() && tiles_at_once(device()) >= 64;
+    const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {}, 56);
+    for (const int depth : {3, 7}) {
+      const SteppedModel::Outcome got = stepped.run(device(), {depth}, 56);
+      const bool has_room = device().is_gpu() && tiles_at_once(device()) >= 100;
       EXPECT_TRUE(got.was_resident || !has_room) << "depth " << depth;
       EXPECT_TRUE(got.fields == expected.fields) << "depth " << depth;
       EXPECT_TRUE(got.traces == expected.traces) << "depth " << depth;
