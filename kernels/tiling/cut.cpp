@@ -1,7 +1,5 @@
 #include "kernels/tiling/cut.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <span>
 #include <tuple>
@@ -120,18 +118,16 @@ bool can_be_resident(std::span<const Tile> tiles, int multiprocessors) {
 }
 
 CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {
-  // A band of plain rows, with those below and above it, should stay in a core's first cache. With many
+  // Most of a band of plain rows, with those below and above it, should stay in a core's first cache. With many
   // planes it cannot, and longer rows then suit the memory better.
-  constexpr Index kBytesACell = 80;
+  constexpr Index kCachedWidth = 416;
   constexpr double kManyPlanes = 5.5;
-  const Index cached = std::clamp<Index>(sysconf(_SC_LEVEL1_DCACHE_SIZE), 32 << 10, 64 << 10) / kBytesACell;
-  const Index widest = std::min<Index>((planes > kManyPlanes ? 2 * cached : cached) - 2 * depth, cpu::kMostTileWidth);
-  const Index columns = ceil_div(own.width(), widest);
+  const Index columns = ceil_div(own.width(), planes > kManyPlanes ? cpu::kMostTileWidth : kCachedWidth);
 
   // A thread needs work enough to pay for waking it, and tiles tall enough to pay for their halos.
   constexpr Index kFewestCells = 6000;
   const Index busy = std::clamp<Index>(own.area() / kFewestCells, 1, threads);
-  const Index tiles_each = busy == 1 ? 1 : std::clamp<Index>(own.height() * columns / (busy * 16 * depth), 1, 4);
+  const Index tiles_each = busy == 1 ? 1 : std::clamp<Index>(own.height() * columns / (busy * 16 * depth), 1, 8);
   const Index rows = ceil_div(busy * tiles_each, columns);
   return {.depth = depth,
           .width = static_cast<int>(round_up(ceil_div(own.width(), columns), kQuad)),
