@@ -84,13 +84,15 @@ struct TileWork {
   const Pass* pass = nullptr;
   const Tile* tile = nullptr;
   int left = 0;  // the column at the ring's left edge
+  float aspect = 1;
+  Features features = 0;  // of the tile, that act in this pass
   float* element_states = nullptr;
 };
 
 // Up to kBand rows that take one step of the pass. A row steps its own u and z, and the v of the
 // row above, so rows[-1] and rows[count] must be there too.
 struct Band {
-  const RingRow* const* rows = nullptr;
+  const RingRow* rows = nullptr;
   int count = 0;
   int step = 0;
   int begin = 0, end = 0;  // cells further out are zero, or can no longer reach the tile's own

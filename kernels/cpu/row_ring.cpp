@@ -36,14 +36,15 @@ RowRing::RowRing(Device& cpu, const GridTables& tables, const TileLists& lists, 
       lists_(lists),
       code_(code),
       element_states_(lists.most_element_state),
-      rows_(lists.depth + kBand + 1) {
+      size_(lists.depth + kBand + 1),
+      rows_(2 * size_) {
   const int most_planes = pole_plane(lists.most_poles, kStrength, tables.pole_components);
-  memory_ = Buffer<float>(cpu, row_size_for(most_planes) * std::ssize(rows_));
-  for (std::size_t n = 0; n < 2 * rows_.size(); ++n) twice_round_.push_back(&rows_[n % rows_.size()]);
+  memory_ = Buffer<float>(cpu, row_size_for(most_planes) * size_);
 }
 
 void RowRing::begin_tile(const Tile& tile, const TileSpans& spans, const Pass& pass) {
-  work_ = {&tables_, &lists_, &pass, &tile, spans.left(), element_states_.data()};
+  const Features features = pass.drive != nullptr ? tile.features : tile.features & ~kDrive;
+  work_ = {&tables_, &lists_, &pass, &tile, spans.left(), tables_.aspect, features, element_states_.data()};
   spans_ = &spans;
   from_ = pass.from + tile.part * tables_.part_size;
   to_ = pass.to + tile.part * tables_.part_size;
@@ -69,7 +70,7 @@ void RowRing::begin_tile(const Tile& tile, const TileSpans& spans, const Pass& p
     use(tables_.poles[lists_.poles[tile.poles.first + n]].layer, kLonePole | kPoles | kPlaneMedia,
         pole_plane(n, kStrength, tables_.pole_components), pole_plane(n, kMotion, tables_.pole_components));
   }
-  for (Index n = 0; n < std::ssize(rows_); ++n) rows_[n].planes = memory_.data() + n * row_size_for(planes);
+  for (Index n = 0; n < std::ssize(rows_); ++n) rows_[n].planes = memory_.data() + n % size_ * row_size_for(planes);
 }
 
 // Calls visit(use, page, in_page, x, count) for the cells of one chunk and one layer at a time, from `begin` to `end`
@@ -168,7 +169,7 @@ void RowRing::list_wanted(int front) {
 }
 
 // `rows` is at the row `front`, and has those of the whole ring before it.
-void RowRing::step_levels(int front, const RingRow* const* rows) const {
+void RowRing::step_levels(int front, const RingRow* rows) const {
   const Tile& tile = *work_.tile;
   const Rect& live = tables_.live;
   const int steps = work_.pass->steps;
@@ -215,16 +216,20 @@ void RowRing::sweep(const Tile& tile, const TileSpans& spans, const Pass& pass) 
   const int end_front = tile.y1 + pass.steps - 1;
   const int last_row = std::min<int>(end_front, tables_.live.y1);
   // With the rows of every level before it, and the band after it.
-  const int size = static_cast<int>(rows_.size());
-  const auto row_at = [&](int y) { return &twice_round_[(y - first_row + 1) % size + size - kBand]; };
+  const auto place_of = [&](int y) { return (y - first_row + 1) % size_ + size_ - kBand; };
+  const auto enter = [&](int y) {
+    const int place = place_of(y) % size_;
+    load(rows_[place], y);
+    rows_[place + size_] = rows_[place];
+  };
 
-  for (const int y : {first_row - 1, first_row}) load(**row_at(y), y);
+  for (const int y : {first_row - 1, first_row}) enter(y);
   for (int front = first_row; front < end_front; front += kBand) {
-    for (int y = front + 1; y <= std::min(front + kBand, last_row); ++y) load(**row_at(y), y);
+    for (int y = front + 1; y <= std::min(front + kBand, last_row); ++y) enter(y);
     list_wanted(front);
-    step_levels(front, row_at(front));
+    step_levels(front, &rows_[place_of(front)]);
     const int done = front - pass.steps + 1;
-    for (int y = std::max(done, tile.y0); y < std::min(done + kBand, tile.y1); ++y) store(**row_at(y));
+    for (int y = std::max(done, tile.y0); y < std::min(done + kBand, tile.y1); ++y) store(rows_[place_of(y)]);
   }
   copy_element_states(false);
 }

@@ -31,7 +31,7 @@ class alignas(64) RowRing {
   void load(RingRow& row, int y) const;
   void store(const RingRow& row) const;
   void list_wanted(int front);
-  void step_levels(int front, const RingRow* const* rows) const;
+  void step_levels(int front, const RingRow* rows) const;
   void copy_element_states(bool is_load);
 
   const GridTables& tables_;
@@ -39,8 +39,8 @@ class alignas(64) RowRing {
   RowCode code_;
   Buffer<float> memory_;
   std::vector<float> element_states_;
-  std::vector<RingRow> rows_;
-  std::vector<RingRow*> twice_round_;  // so that neighbours are next to each other wherever the ring wraps
+  int size_;
+  std::vector<RingRow> rows_;  // twice round, so that neighbours are next to each other wherever the ring wraps
 
   // Of the tile being swept.
   TileWork work_;

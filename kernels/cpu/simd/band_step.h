@@ -29,7 +29,7 @@ class BandStepper {
       stepper.step_z({waiting, &span});
       waiting = &span + 1;
     }
-    for (int r = 0; r < band.count && has_surface; ++r) stepper.step_surface(*band.rows[r], *band.rows[r + 1]);
+    for (int r = 0; r < band.count && has_surface; ++r) stepper.step_surface(band.rows[r], band.rows[r + 1]);
     stepper.step_z({waiting, band.spans.end()});
   }
 
@@ -41,18 +41,18 @@ class BandStepper {
     const int begin = band_.begin & -Real::kWidth;
     const int end = (band_.end + Real::kWidth - 1) & -Real::kWidth;
     return {span.begin > begin ? span.begin : begin, span.end < end ? span.end : end,
-            work_.pass->drive == nullptr ? span.features & ~kDrive : span.features};
+            span.features & work_.features};
   }
 
   [[nodiscard]] WAVETILE_INLINE bool has_surface() const {
-    if ((work_.tile->features & kSurface) == 0) return false;
+    if ((work_.features & kSurface) == 0) return false;
     Features features = 0;
     for (const Span& span : band_.spans) features |= span.features;
     return (features & kSurface) != 0;
   }
 
   WAVETILE_INLINE void take_u_as_field_below(Span span) const {
-    const RingRow& below = *band_.rows[-1];
+    const RingRow& below = band_.rows[-1];
     for (int x = span.begin; x < span.end; x += Real::kWidth) Real::load(below[kU] + x).store(below[kFieldX] + x);
   }
 

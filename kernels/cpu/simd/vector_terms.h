@@ -12,10 +12,10 @@ namespace wavetile::cpu {
 template <class Real, int Rows, Features Certain, Features Possible>
 class VectorTerms {
  public:
-  WAVETILE_INLINE VectorTerms(const TileWork& work, const RingRow* const* rows, Features features, int step)
-      : aspect(work.tables->aspect), work_(work), tables_(*work.tables), rows_(rows), features_(features), step_(step) {
+  WAVETILE_INLINE VectorTerms(const TileWork& work, const RingRow* rows, Features features, int step)
+      : aspect(work.aspect), work_(work), tables_(*work.tables), rows_(rows), features_(features), step_(step) {
 #pragma GCC unroll 6
-    for (int r = -1; r <= Rows; ++r) planes_[r + 1] = rows[r]->planes;
+    for (int r = -1; r <= Rows; ++r) planes_[r + 1] = rows[r].planes;
   }
 
   [[nodiscard]] WAVETILE_INLINE bool has(Features wanted) const {
@@ -89,7 +89,7 @@ class VectorTerms {
     return {Real::load(table.scale + x), Real::load(table.keep + x), Real::load(table.coupling + x)};
   }
   WAVETILE_INLINE PmlCoefficients<Real> pml_of_row(const PmlTable& table, int r) const {
-    const int y = rows_[r]->y;
+    const int y = rows_[r].y;
     return {Real(table.scale[y]), Real(table.keep[y]), Real(table.coupling[y])};
   }
 
@@ -135,7 +135,7 @@ class VectorTerms {
   }
 
   WAVETILE_INLINE Real drive_at(int r, Index x, int plane) const {
-    const std::int32_t* slots = tables_.drive.at(tables_.frame, work_.left + x, rows_[r]->y);
+    const std::int32_t* slots = tables_.drive.at(tables_.frame, work_.left + x, rows_[r].y);
     Real values;
     for (int quad = 0; quad < Real::kWidth / kQuad; ++quad) {
       if (slots[quad] == 0) continue;
@@ -147,7 +147,7 @@ class VectorTerms {
   }
 
   WAVETILE_INLINE void record(int r, Index x, Real field_x, Real field_y, Real z) const {
-    const int y = rows_[r]->y;
+    const int y = rows_[r].y;
     const std::int32_t* slots = tables_.taps.at(tables_.frame, work_.left + x, y);
     for (int quad = 0; quad < Real::kWidth / kQuad; ++quad) {
       if (slots[quad] == 0 || !work_.tile->owns(work_.left + x + quad * kQuad, y)) continue;
@@ -162,7 +162,7 @@ class VectorTerms {
 
   const TileWork& work_;
   const GridTables& tables_;
-  const RingRow* const* rows_;
+  const RingRow* rows_;
   Features features_;
   int step_;
   float* planes_[Rows + 2];
