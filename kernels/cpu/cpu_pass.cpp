@@ -37,11 +37,9 @@ std::vector<std::optional<TileSpans>> spans_of_tiles(Device& cpu, const GridTabl
 
 class CpuPassRunner final : public PassRunner {
  public:
-  CpuPassRunner(Device& cpu, const GridTables& tables, const TileLists& tiles, const FeaturePlaces& places, InstructionSet set)
-      : tables_(tables),
-        tiles_(tiles),
-        spans_(spans_of_tiles(cpu, tables, tiles, places)),
-        taken_(tiles.count) {
+  CpuPassRunner(Device& cpu, const GridTables& tables, const TileLists& tiles, const FeaturePlaces& places,
+                InstructionSet set)
+      : tables_(tables), tiles_(tiles), spans_(spans_of_tiles(cpu, tables, tiles, places)), taken_(tiles.count) {
     for (Index n = 0; n < std::min<Index>(cpu.threads(), tiles.count); ++n) {
       rings_.emplace_back(cpu, tables_, tiles_, row_code_for(set));
     }

@@ -85,7 +85,8 @@ class GpuPassRunner final : public PassRunner {
       can_repeat_ = group == kRegisterGroup && launches_.empty() && !shares_device &&
                     properties_of(gpu).cooperativeLaunch != 0 &&
                     end <= kFewWaves * properties_of(gpu).multiProcessorCount;
-      launches_.emplace_back(gpu, tiles.is_resident ? resident_kernel() : kernels[group], group, arguments, end - arguments.first_tile);
+      launches_.emplace_back(gpu, tiles.is_resident ? resident_kernel() : kernels[group], group, arguments,
+                             end - arguments.first_tile);
       arguments.first_tile = end;
     }
   }

@@ -14,7 +14,8 @@ namespace {
 // a pass has also loaded its halo for it, so the copy of the state that it loaded from is then free to be written.
 // An acquiring load would empty the first cache of the drive; the halo is loaded past that cache instead.
 template <class Meanwhile>
-__device__ __forceinline__ void meet_neighbours(const PassArguments& arguments, bool watches_neighbour, int round, Meanwhile meanwhile) {
+__device__ __forceinline__ void meet_neighbours(const PassArguments& arguments, bool watches_neighbour, int round,
+                                                Meanwhile meanwhile) {
   using Counter = ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device>;
   const unsigned expected = arguments.meetings_before + round;
   __syncthreads();

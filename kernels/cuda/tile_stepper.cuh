@@ -195,8 +195,7 @@ class TileStepper {
       Quad across_y = field_x - x_field_below;
       x_field_below = field_x;
       if constexpr (Class & kPmlX) across_x = stretched(across_x, row.psi_curl_x, pml_.of_columns(kCentres));
-      if constexpr (Class & kPmlY)
-        across_y = stretched(across_y, row.psi_curl_y, pml_.of_row(place_, kCentres, r));
+      if constexpr (Class & kPmlY) across_y = stretched(across_y, row.psi_curl_y, pml_.of_row(place_, kCentres, r));
       Quad curl = curl_of(across_x, across_y, aspect);
       if (HasItems && items_.is_driven(r)) curl = curl + items_.drive_of(drive, r, kPlaneZ);
       step_z_medium(r, curl);

@@ -120,7 +120,7 @@ bool can_be_resident(std::span<const Tile> tiles, int multiprocessors) {
 CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {
   // Most of a band of plain rows, with those below and above it, should stay in a core's first cache. With many
   // planes it cannot, and longer rows then suit the memory better.
-  constexpr Index kCachedWidth = 416;
+  constexpr Index kCachedWidth = 352;
   constexpr double kManyPlanes = 5.5;
   const Index columns = ceil_div(own.width(), planes > kManyPlanes ? cpu::kMostTileWidth : kCachedWidth);
 

@@ -17,7 +17,8 @@ class CellArray {
   T& operator()(Index i, Index j) { return values_[cells_.offset(i, j)]; }
   const T& operator()(Index i, Index j) const { return values_[cells_.offset(i, j)]; }
   void fill(const Rect& cells, const T& value) {
-    for (Index j = cells.y0; j < cells.y1 && !cells.empty(); ++j) std::fill_n(&(*this)(cells.x0, j), cells.width(), value);
+    for (Index j = cells.y0; j < cells.y1 && !cells.empty(); ++j)
+      std::fill_n(&(*this)(cells.x0, j), cells.width(), value);
   }
 
  private:

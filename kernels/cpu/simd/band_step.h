@@ -40,8 +40,7 @@ class BandStepper {
   [[nodiscard]] WAVETILE_INLINE Span useful(Span span) const {
     const int begin = band_.begin & -Real::kWidth;
     const int end = (band_.end + Real::kWidth - 1) & -Real::kWidth;
-    return {span.begin > begin ? span.begin : begin, span.end < end ? span.end : end,
-            span.features & work_.features};
+    return {span.begin > begin ? span.begin : begin, span.end < end ? span.end : end, span.features & work_.features};
   }
 
   [[nodiscard]] WAVETILE_INLINE bool has_surface() const {
@@ -87,10 +86,10 @@ class BandStepper {
       case kDrag:
         return run_band<kLoop, kDrag>(span);
       case kDrag | kLonePole:
-        return run_band<kLoop, kDrag | kLonePole>(span);
+        return run_band < kLoop, kDrag | kLonePole > (span);
       default:
         if ((span.features & ~kMedia) == 0) return run_rows<kLoop, kMedia>(span);
-        return run_rows<kLoop, kEveryFeature & ~kPlaneTerms>(span);
+        return run_rows < kLoop, kEveryFeature & ~kPlaneTerms > (span);
     }
   }
 

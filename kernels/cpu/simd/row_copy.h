@@ -31,7 +31,8 @@ bool store_dense(const RingRow& row, float* state, Index plane_size, int begin, 
       continue;
     }
 #pragma GCC unroll 3
-    for (int plane = 0; plane < kDensePlanes; ++plane) Real::load(from[plane] + x).store(state + plane * plane_size + x);
+    for (int plane = 0; plane < kDensePlanes; ++plane)
+      Real::load(from[plane] + x).store(state + plane * plane_size + x);
     poisons = poisons + Real() * Real::load(from[kZ] + x);
     x += Real::kWidth;
   }

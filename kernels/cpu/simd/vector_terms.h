@@ -127,8 +127,9 @@ class VectorTerms {
     for (int n = 0; n < pole_count(); ++n) {
       const PoleConstants constants = pole(n);
       const bool has_position = !kIsLonePole && constants.has_position();
-      const PoleState<Real> next = next_pole(pole_state(r, n, x, axis, has_position), field_sum,
-                                             Real::load(pole_values(r, n, kStrength, x, axis)), constants, has_position);
+      const PoleState<Real> next =
+          next_pole(pole_state(r, n, x, axis, has_position), field_sum,
+                    Real::load(pole_values(r, n, kStrength, x, axis)), constants, has_position);
       next.motion.store(pole_values(r, n, kMotion, x, axis));
       if (has_position) next.position.store(pole_values(r, n, kPosition, x, axis));
     }

@@ -68,8 +68,8 @@ Model model_of(const Sketch& sketch, int circles) {
   const int first = static_cast<int>(model.materials.size());
   model.materials.insert(model.materials.end(), sketch.materials.begin(), sketch.materials.end());
   for (int n = 0; n < circles; ++n) {
-    model.geometry.push_back(
-        {Circle{anywhere(sketch.clearance * kCell), uniform(3, 8) * kCell}, first + n % static_cast<int>(sketch.materials.size())});
+    model.geometry.push_back({Circle{anywhere(sketch.clearance * kCell), uniform(3, 8) * kCell},
+                              first + n % static_cast<int>(sketch.materials.size())});
   }
   for (int n = 0; n < 3 * (circles / 8 + 1); ++n) {
     const Point place = anywhere();
@@ -237,7 +237,8 @@ TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfTile) {
 
 // Between them these have each class that can stay in a GPU's registers, with and without items.
 std::vector<Model> small_plain_models() {
-  const auto model = [](Polarization polarization, const Boundaries& edges, const Material& material, double clearance) {
+  const auto model = [](Polarization polarization, const Boundaries& edges, const Material& material,
+                        double clearance) {
     return model_of({"", polarization, edges, 291, 271, {material}, clearance}, 24);
   };
   const Boundaries open = periodic(false, false);
