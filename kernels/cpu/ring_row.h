@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/pass/pass.h"
+#include "kernels/tiling/cpu_limits.h"
 
 namespace wavetile::cpu {
 
@@ -12,10 +13,8 @@ inline constexpr int kBand = 4;
 // From one plane of a row to the next. As a constant it lets one register address all of a row. Its 39 cache
 // lines are the golden section of the first cache's 64 sets, which spreads any number of planes evenly over them.
 inline constexpr int kPitch = 39 * kChunk;
-
-inline constexpr int kMostDepth = kPageSide;
-// That a tile may own. Its halos, rounded to chunks, leave one chunk of the pitch free.
-inline constexpr int kMostTileWidth = kPitch - 2 * kMostDepth - 2 * kChunk;
+// A tile's halos, rounded to chunks, leave one chunk of it free.
+static_assert(kMostCpuTileWidth + 2 * kMostCpuDepth + 2 * kChunk <= kPitch);
 
 // The planes of a row in the ring, the common ones first. The poles' follow, as pole_plane() says.
 enum RingPlane : std::uint8_t {

@@ -183,7 +183,7 @@ void RowRing::step_levels(int front, const RingRow* rows) const {
     const int reach = steps - step;
     const int bottom = front - step;
     const int first = std::max(bottom, std::max<int>(tile.y0 - reach, live.y0) - 1);
-    const int end = std::min(bottom + kBand, std::min<int>(tile.y1 + reach - 1, live.y1));
+    const int end = std::min({bottom + kBand, tile.y1 + reach - 1, static_cast<int>(live.y1)});
     if (first >= end) continue;
     code_.step(work_, {.rows = rows + (first - front),
                        .count = end - first,

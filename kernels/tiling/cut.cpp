@@ -4,7 +4,7 @@
 #include <span>
 #include <tuple>
 
-#include "kernels/cpu/ring_row.h"
+#include "kernels/tiling/cpu_limits.h"
 #include "kernels/tiling/gpu_classes.h"
 
 namespace wavetile {
@@ -122,7 +122,7 @@ CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {
   // planes it cannot, and longer rows then suit the memory better.
   constexpr Index kCachedWidth = 352;
   constexpr double kManyPlanes = 5.5;
-  const Index columns = ceil_div(own.width(), planes > kManyPlanes ? cpu::kMostTileWidth : kCachedWidth);
+  const Index columns = ceil_div(own.width(), planes > kManyPlanes ? kMostCpuTileWidth : kCachedWidth);
 
   // A thread needs work enough to pay for waking it, and tiles tall enough to pay for their halos.
   constexpr Index kFewestCells = 6000;

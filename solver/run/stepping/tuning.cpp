@@ -5,7 +5,7 @@
 #include <chrono>
 #include <limits>
 
-#include "kernels/cpu/ring_row.h"
+#include "kernels/tiling/cpu_limits.h"
 #include "kernels/tiling/gpu_classes.h"
 
 namespace wavetile {
@@ -15,7 +15,7 @@ constexpr int kNoBudget = 1 << 20;
 
 CutRule limited_by(CutRule rule, const Schedule& schedule, bool is_gpu) {
   if (schedule.tile_width) {
-    const int widest = is_gpu ? rule.width : cpu::kMostTileWidth;
+    const int widest = is_gpu ? rule.width : kMostCpuTileWidth;
     rule.width = static_cast<int>(round_up(std::clamp(*schedule.tile_width, 1, widest), kQuad));
   }
   for (TileKind& kind : rule.kinds) {
@@ -40,7 +40,7 @@ int cpu_depth(const Plan& plan) {
   const Grid& grid = plan.patch().grid();
   const Rect tiled = plan.patch().tiled();
   const int threads = plan.device().threads();
-  Index side = threads > 1 ? cpu_cut_rule(cpu::kMostDepth, tiled, threads, planes_of(plan.layout())).kinds[0].height
+  Index side = threads > 1 ? cpu_cut_rule(kMostCpuDepth, tiled, threads, planes_of(plan.layout())).kinds[0].height
                            : tiled.area();
   if (grid.x.is_periodic()) side = std::min(side, std::max<Index>(tiled.width(), 64));
   if (grid.y.is_periodic() || plan.patch().cells() != grid.all_cells()) side = std::min(side, tiled.height());
@@ -132,7 +132,7 @@ std::unique_ptr<Tiling> choose_tiling(const Plan& plan, const Schedule& schedule
   const TilingMaker maker(plan, schedule, workload);
   Device& device = plan.device();
   if (!device.is_gpu()) {
-    const int depth = std::clamp(schedule.depth.value_or(cpu_depth(plan)), 1, cpu::kMostDepth);
+    const int depth = std::clamp(schedule.depth.value_or(cpu_depth(plan)), 1, kMostCpuDepth);
     return maker.make(cpu_cut_rule(depth, workload.areas[0], device.threads(), planes_of(plan.layout())));
   }
 

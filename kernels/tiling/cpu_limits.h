@@ -1,0 +1,11 @@
+// The largest tile that a CPU's ring of rows can hold. Any height will do.
+#pragma once
+
+#include "kernels/storage/grid_tables.h"
+
+namespace wavetile {
+
+inline constexpr int kMostCpuDepth = kPageSide;
+inline constexpr int kMostCpuTileWidth = 528;
+
+}  // namespace wavetile
