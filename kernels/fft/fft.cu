@@ -69,6 +69,8 @@ void transform(Device& gpu, Rows<In> in, Rows<Out> out, FftSign sign) {
   std::size_t work_bytes = 0;
   check_fft(cufft().make_plan(plan.handle, 1, &length, &in_pitch, 1, in.pitch, kDataType<In>, &out_pitch, 1, out.pitch,
                               kDataType<Out>, in.count, &work_bytes, kDataType<Out>));
+  // Planning fills its tables in the default stream, which ours does not wait for.
+  check(cudaStreamSynchronize(cudaStreamLegacy), "planning an FFT");
   check_fft(cufft().set_stream(plan.handle, stream));
   check_fft(cufft().execute(plan.handle, in.data, out.data, static_cast<int>(sign)));
   gpu.synchronize();  // the plan owns the work area
