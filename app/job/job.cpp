@@ -35,7 +35,8 @@ std::vector<std::filesystem::path> files_named_in(const Model& model) {
 }
 
 std::string identity_of_run(const std::string& config, const std::vector<std::filesystem::path>& files) {
-  return "version: " WAVETILE_VERSION "\n" + identity_of(config, files);
+  // The release that began this format, not the running one: an upgrade must not cost a checkpoint or a sweep's points.
+  return "version: 0.1.0\n" + identity_of(config, files);
 }
 
 std::string identity_of_run(const Model& model) { return identity_of_run(to_yaml(model), files_named_in(model)); }
@@ -174,8 +175,10 @@ ExitCode run_to_file(Simulation& simulation, Device& device, const Schedule& sch
 
 ExitCode run_config(const Config& config, const RunRequest& request, const Launch& launch) {
   const auto run = [&](Simulation& simulation) {
-    if (launch.team.size() > 1)
-      require_one_job(launch.team, output_of(request).string() + identity_of_run(simulation.model()));
+    if (launch.team.size() > 1) {
+      require_one_job(launch.team,
+                      WAVETILE_VERSION + output_of(request).string() + identity_of_run(simulation.model()));
+    }
     return launch.team.is_root() ? run_as_root(request, launch, simulation)
                                  : run_as_other_rank(request, launch, simulation);
   };
