@@ -32,7 +32,7 @@ bool Excerpt::add_raster(const Raster& raster) {
   return false;
 }
 
-void Excerpt::assign_part(const Excerpt& whole, const Box& box) {
+[[gnu::flatten]] void Excerpt::assign_part(const Excerpt& whole, const Box& box) {
   reset(box, whole.base_);
   for (const Layer& layer : whole.layers_) {
     if (layer.raster >= 0) {

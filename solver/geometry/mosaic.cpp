@@ -25,7 +25,8 @@ Edge pointing_up(const Edge& edge) { return edge.from.y <= edge.to.y ? edge : Ed
 
 }  // namespace
 
-void Mosaic::cut(const Excerpt& excerpt, Point origin, const Box& window) {
+// Inlining unrolls the loops over the four corners, and the set-up spends most of its time here.
+[[gnu::flatten]] void Mosaic::cut(const Excerpt& excerpt, Point origin, const Box& window) {
   const auto [low, high] = window;
   part_.assign_part(excerpt, window.moved(origin));
   if (part_.is_uniform()) {
