@@ -96,9 +96,10 @@ class CsvTable {
                               : std::string(kModeAxis));
     }
     for (const PointArray& value : values_) {
-      const auto& [path, type, extents, units, grows] = value.layout();
-      headings.push_back(csv_heading(last_name_of(path) + (is_complex(type) ? "_real" : ""), units));
-      if (is_complex(type)) headings.push_back(csv_heading(last_name_of(path) + "_imag", units));
+      const DatasetLayout& layout = value.layout();
+      const std::string name = last_name_of(layout.path);
+      headings.push_back(csv_heading(name + (is_complex(layout.type) ? "_real" : ""), layout.units));
+      if (is_complex(layout.type)) headings.push_back(csv_heading(name + "_imag", layout.units));
     }
     stream << fmt::format("{}\n", fmt::join(headings, ","));
     for (Index point = 0; point < result_.points() && stream; ++point) {

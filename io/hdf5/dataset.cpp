@@ -12,21 +12,33 @@ Index row_bytes_of(const DatasetLayout& layout) {
   return bytes_of(layout.type) * count_of({layout.extents.begin() + 1, layout.extents.end()});
 }
 
-// A chunk takes its whole size on disk from its first value on. So short rows share a small chunk,
-// a frame has one of its own, and a huge frame is cut into equal bands.
+// A chunk takes its whole size on disk from its first value on, but each costs a write. So short rows share a chunk
+// that is small beside the whole, a frame has one of its own, and a huge frame is cut into equal bands.
 Extents chunk_of(const DatasetLayout& layout) {
-  constexpr Index kSharedBytes = 64 << 10, kMostRows = 1024, kMostBytes = 64 << 20;
+  constexpr Index kSharedBytes = 64 << 10, kMostBytes = 64 << 20;
+  const Index most_rows = round_up(std::clamp<Index>(layout.expected_rows / 4, 1, 8192), 1024);
   Extents chunk = layout.extents;
   for (Index& extent : chunk) extent = std::max<Index>(extent, 1);
   const Index row_bytes = std::max<Index>(row_bytes_of(layout), 1);
-  chunk[0] = std::clamp<Index>(kSharedBytes / row_bytes, 1, kMostRows);
+  chunk[0] = std::clamp<Index>(kSharedBytes / row_bytes, 1, most_rows);
   for (std::size_t axis = 1; axis < chunk.size(); ++axis) {
     chunk[axis] = ceil_div(chunk[axis], ceil_div(bytes_of(layout.type) * count_of(chunk), kMostBytes));
   }
   return chunk;
 }
 
+Extents stored_chunk_of(const Handle& dataset, std::size_t rank) {
+  std::vector<hsize_t> sizes(rank);
+  check(H5Pget_chunk(Handle(H5Dget_create_plist(dataset)), static_cast<int>(rank), sizes.data()));
+  return {sizes.begin(), sizes.end()};
+}
+
 }  // namespace
+
+Dataset::Dataset(File& file, DatasetLayout layout, Handle handle)
+    : file_(&file), layout_(std::move(layout)), handle_(std::move(handle)) {
+  if (layout_.grows) chunk_ = stored_chunk_of(handle_, layout_.extents.size());
+}
 
 Dataset Dataset::create(File& file, const DatasetLayout& layout) {
   const Lock lock;
@@ -60,8 +72,7 @@ Dataset Dataset::open(File& file, const std::string& path) {
 }
 
 void Dataset::lengthen(Index rows) {
-  const Index chunk_rows = chunk_of(layout_)[0];
-  const Index new_rows = round_up(rows, chunk_rows) - round_up(layout_.extents[0], chunk_rows);
+  const Index new_rows = round_up(rows, chunk_[0]) - round_up(layout_.extents[0], chunk_[0]);
   if (new_rows > 0) file_->require_room(new_rows * row_bytes_of(layout_));
   layout_.extents[0] = rows;
   check(H5Dset_extent(handle_, sizes_of(layout_.extents).data()));
@@ -85,7 +96,7 @@ void Dataset::read_into(void* values, ValueType type, const Extents& offset, con
 }
 
 Index Dataset::rows_in_full_blocks() const {
-  if (layout_.grows) return round_down(layout_.extents[0], chunk_of(layout_)[0]);
+  if (layout_.grows) return round_down(layout_.extents[0], chunk_[0]);
   return layout_.extents.empty() ? 1 : layout_.extents[0];
 }
 
@@ -96,16 +107,15 @@ std::vector<std::pair<Index, Index>> Dataset::full_blocks_from(Index first_row) 
   if (!layout_.grows) return {{H5Dget_offset(handle_), H5Dget_storage_size(handle_)}};
 
   std::vector<std::pair<Index, Index>> blocks;
-  const Extents chunk = chunk_of(layout_);
-  Extents corner(chunk.size(), 0);
+  Extents corner(chunk_.size(), 0);
   for (corner[0] = first_row; corner[0] < end_row;) {
     unsigned filters = 0;
     haddr_t address = 0;
     hsize_t size = 0;
     check(H5Dget_chunk_info_by_coord(handle_, sizes_of(corner).data(), &filters, &address, &size));
     if (size > 0) blocks.emplace_back(address, size);
-    for (std::size_t axis = chunk.size(); axis-- > 0;) {
-      corner[axis] += chunk[axis];
+    for (std::size_t axis = chunk_.size(); axis-- > 0;) {
+      corner[axis] += chunk_[axis];
       if (axis == 0 || corner[axis] < layout_.extents[axis]) break;
       corner[axis] = 0;
     }

@@ -40,14 +40,14 @@ class Dataset {
   void close() { handle_.close(); }
 
  private:
-  Dataset(File& file, DatasetLayout layout, Handle handle)
-      : file_(&file), layout_(std::move(layout)), handle_(std::move(handle)) {}
+  Dataset(File& file, DatasetLayout layout, Handle handle);
   void lengthen(Index rows);
   void read_into(void* values, ValueType type, const Extents& offset, const Extents& extents) const;
 
   File* file_;
   DatasetLayout layout_;
   Handle handle_;
+  Extents chunk_;  // if it grows
 };
 
 }  // namespace wavetile::hdf5

@@ -31,6 +31,11 @@ File::File(std::filesystem::path path, Mode mode) : path_(std::move(path)) {
   check(H5Pset_file_locking(access, false, true));
   // Without a chunk cache, values go straight from the caller's memory to the file.
   check(H5Pset_cache(access, 0, 0, 0, 1));
+  // The index nodes of a thousand probes would otherwise be written and read again for each batch of samples.
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  check(H5Pget_mdc_config(access, &cache));
+  cache.initial_size = cache.min_size = std::size_t{8} << 20;
+  check(H5Pset_mdc_config(access, &cache));
   handle_ = Handle(mode == Mode::kCreate
                        ? H5Fcreate(path_.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)
                        : H5Fopen(path_.c_str(), mode == Mode::kRead ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access));

@@ -17,7 +17,8 @@ void FileSink::Stream::write_held() {
   Extents extents = dataset.layout().extents;
   Extents offset(extents.size(), 0);
   offset[0] = std::exchange(extents[0], std::exchange(held_rows, 0));
-  dataset.write(offset, extents, std::exchange(held, {}).data());
+  dataset.write(offset, extents, held.data());
+  held.clear();
 }
 
 FileSink::FileSink(File& file)

@@ -38,7 +38,8 @@ struct DatasetLayout {
   ValueType type = ValueType::kDouble;
   Extents extents;
   std::string units;
-  bool grows = false;  // along its first axis, as far as it is written
+  bool grows = false;       // along its first axis, as far as it is written
+  Index expected_rows = 0;  // about how far, if that is known
 };
 
 // Calls come from one thread at a time. Failures throw RunError.

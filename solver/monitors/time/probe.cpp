@@ -56,12 +56,12 @@ class ProbeGroup {
     return cost;
   }
 
-  void start(FieldAccess& fields, OutputQueue& output) {
+  void start(FieldAccess& fields, OutputQueue& output, Index expected_steps) {
     device_ = &fields.device();
     output_ = &output;
     sampler_.start(fields, datasets_->stencils(scene_));
     if (!treatment_.spectrum) outgoing_ = Buffer<float>(*device_, sampler_.most_samples() * columns_);
-    output.post([datasets = datasets_](ResultSink& sink) { datasets->create(sink); });
+    output.post([datasets = datasets_, expected_steps](ResultSink& sink) { datasets->create(sink, expected_steps); });
   }
 
   void absorb(Index steps) {
@@ -133,7 +133,7 @@ class ProbeGroup {
 
 class Probes final : public Monitor {
  public:
-  explicit Probes(const Scene& scene) {
+  Probes(const Scene& scene, Index expected_steps) : expected_steps_(expected_steps) {
     std::map<ProbeTreatment, std::vector<ProbedField>> alike;
     for (const MonitorSpec& monitor : scene.model.monitors) {
       const auto* probe = std::get_if<ProbeSpec>(&monitor.kind);
@@ -155,7 +155,7 @@ class Probes final : public Monitor {
     return total;
   }
   void start(FieldAccess& fields, OutputQueue& output) override {
-    for (ProbeGroup& group : groups_) group.start(fields, output);
+    for (ProbeGroup& group : groups_) group.start(fields, output, expected_steps_);
   }
   void absorb(Index /*first_step*/, Index steps) override {
     for (ProbeGroup& group : groups_) group.absorb(steps);
@@ -168,6 +168,7 @@ class Probes final : public Monitor {
   }
 
  private:
+  Index expected_steps_;
   std::vector<ProbeGroup> groups_;
 };
 
@@ -185,7 +186,7 @@ std::unique_ptr<Monitor> make_monitor(const ProbeSpec& kind, const MonitorSpec& 
   }
   const auto first = std::ranges::find_if(
       scene.model.monitors, [](const MonitorSpec& monitor) { return std::holds_alternative<ProbeSpec>(monitor.kind); });
-  return first->name == spec.name ? std::make_unique<Probes>(scene) : nullptr;
+  return first->name == spec.name ? std::make_unique<Probes>(scene, context.expected_steps) : nullptr;
 }
 
 }  // namespace wavetile

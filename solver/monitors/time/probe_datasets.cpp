@@ -32,9 +32,10 @@ std::vector<Stencil> ProbeDatasets::stencils(const Scene& scene) const {
   return stencils;
 }
 
-void ProbeDatasets::create(ResultSink& sink) const {
+void ProbeDatasets::create(ResultSink& sink, Index expected_steps) const {
+  const Index samples = expected_steps / stride_;
   for (const Entry& entry : entries_) {
-    if (entry.writes_axes) sink.create(time_layout(entry.group));
+    if (entry.writes_axes) sink.create(time_layout(entry.group, samples));
     if (entry.writes_axes && entry.place.is_line()) {
       sink.put(entry.group + (entry.place.fixes_x() ? "/y" : "/x"), {entry.points()}, "m", entry.positions);
     }
@@ -42,7 +43,8 @@ void ProbeDatasets::create(ResultSink& sink) const {
                  .type = field_value_type(grid_),
                  .extents = entry.axes(0, entry.points()),
                  .units = std::string(unit_of(entry.field)),
-                 .grows = true});
+                 .grows = true,
+                 .expected_rows = samples});
   }
 }
 

@@ -28,7 +28,7 @@ class ProbeDatasets {
   [[nodiscard]] Index time_axes() const;
   [[nodiscard]] std::vector<Stencil> stencils(const Scene& scene) const;
 
-  void create(ResultSink& sink) const;
+  void create(ResultSink& sink, Index expected_steps) const;
   // `records` has a row for each sample, of the real parts of all traces and then any imaginary parts.
   void write_samples(ResultSink& sink, Index first_sample, std::span<const float> records) const;
 

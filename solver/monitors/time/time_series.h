@@ -27,8 +27,8 @@ inline ValueType field_value_type(const Grid& grid) {
   return grid.parts() == 2 ? ValueType::kComplexFloat : ValueType::kFloat;
 }
 
-inline DatasetLayout time_layout(const std::string& group) {
-  return {.path = group + "/time", .extents = {0}, .units = "s", .grows = true};
+inline DatasetLayout time_layout(const std::string& group, Index expected_rows = 0) {
+  return {.path = group + "/time", .extents = {0}, .units = "s", .grows = true, .expected_rows = expected_rows};
 }
 
 }  // namespace wavetile

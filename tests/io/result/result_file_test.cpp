@@ -139,6 +139,25 @@ TEST_F(ResultFiles, StaySmallWhenTheyHoldLittle) {
   EXPECT_LT(fs::file_size(path()), 20'000);
 }
 
+// A checkpoint trusts these blocks, so they must be the file's own, whatever length was expected.
+TEST_F(ResultFiles, KeepALongTraceInFewBlocks) {
+  constexpr Index kRows = 24'000;
+  const std::vector<float> trace = counting(kRows);
+  write([&](ResultSink& sink) {
+    sink.create({"/trace", ValueType::kFloat, {0}, "V/m", true, kRows});
+    sink.write("/trace", {0}, {kRows}, trace);
+  });
+  hdf5::File file(path(), hdf5::File::Mode::kRead);
+  const Dataset dataset = Dataset::open(file, "/trace");
+  const auto blocks = dataset.full_blocks_from(0);
+  EXPECT_EQ(blocks.size(), 3);
+  const std::string bytes = text_of(path());
+  std::string values;
+  for (const auto& [offset, length] : blocks) values += bytes.substr(offset, length);
+  EXPECT_TRUE(values == std::string_view(reinterpret_cast<const char*>(trace.data()),
+                                         dataset.rows_in_full_blocks() * sizeof(float)));
+}
+
 TEST_F(ResultFiles, ShowEachFrameWithThePermittivityUnderIt) {
   write_movie("movie", RunStatus::kComplete);
   hdf5::File file(path(), hdf5::File::Mode::kRead);
