@@ -9,7 +9,7 @@ from typing import Callable
 import numpy as np
 
 from runner import GPU_SIZES, Runner, meep_figures
-from workloads import corner_pulse, crystal, with_metal_rods, with_probes, with_snapshot
+from workloads import corner_pulse, crystal, with_metal_rods, with_probes, with_snapshot, with_specks
 
 B_SCAN = Path(__file__).parent.parent / "configs" / "radar_bscan.yaml"
 CUDA = ("--device", "cuda")
@@ -92,6 +92,8 @@ def cores(runner: Runner) -> None:
     row("memory of one more Ez cell",
         f"{(one.peak_bytes - smaller.peak_bytes) / (one.cells - smaller.cells):.1f} bytes")
     row("set-up on one core, 4096² and 8192²", f"{smaller.setup:.2f} s and {one.setup:.2f} s")
+    few, many = (runner.once(with_specks(crystal(2048, 1), across), *ONE_CORE) for across in (200, 400))
+    row("the same at 2048², 40,000 and 160,000 shapes", f"{few.setup:.2f} s and {many.setup:.2f} s")
 
 
 def ranks(runner: Runner) -> None:

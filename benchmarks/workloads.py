@@ -51,6 +51,14 @@ def with_metal_rods(config: Config) -> Config:
     return config | {"materials": {"rod": {"permittivity": 2, "drude": [{"plasma": "0.5 eV", "damping": "0.005 eV"}]}}}
 
 
+def with_specks(config: Config, across: int) -> Config:
+    """In place of the rods, across² circles that are each two cells wide."""
+    half = 0.98 * config["domain"]["x"][1]
+    pitch = 2 * half / across
+    return config | {"geometry": [{"shape": "circle", "center": [-half, -half], "radius": CELL_UM, "material": "rod",
+                                   "repeat": {"count": [across, across], "step": [pitch, pitch]}}]}
+
+
 def with_snapshot(config: Config, side: int, every: int) -> Config:
     area = [-side * CELL_UM / 2, side * CELL_UM / 2]
     movie = {"type": "snapshot", "x": area, "y": area, "every": f"{every} steps"}
