@@ -11,6 +11,8 @@ struct HaloRun {
   Index to = 0, from = 0;
   std::int32_t length = 0;
   float cosine = 1, sine = 0;  // of the Bloch phase
+  // It is repeated this many times, each `pitch` values further on in both places.
+  std::int16_t rows = 1, pitch = 0;
 };
 
 // A job for for_each_cell. No run reads what another writes.
@@ -23,8 +25,11 @@ struct CopyHalo {
 
   WAVETILE_INLINE void operator()(Index n, Index /*row*/) const {
     const HaloRun run = runs[n];
-    const float* __restrict__ from = source + run.from;
-    float* __restrict__ to = target + run.to;
+    for (int row = 0; row < run.rows; ++row)
+      copy(run, source + run.from + row * run.pitch, target + run.to + row * run.pitch);
+  }
+
+  WAVETILE_INLINE void copy(const HaloRun& run, const float* __restrict__ from, float* __restrict__ to) const {
     for (int k = 0; k < run.length; ++k) {
       if (parts == 1) {
         to[k] = from[k];

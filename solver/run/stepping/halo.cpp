@@ -5,8 +5,8 @@
 namespace wavetile {
 
 Halo::Halo(const Plan& plan, Team team, int depth) : plan_(plan), team_(std::move(team)) {
-  // Short runs give a GPU's threads even shares.
-  const int longest = plan.device().is_gpu() ? kQuad : kPageCells;
+  // Short runs give the threads even shares.
+  const int longest = plan.device().is_gpu() ? kQuad : kPageSide;
   const HaloRuns runs = halo_runs(plan.layout(), Slabs(plan.patch().grid(), team_.size()), depth, longest);
   own_runs_ = Buffer<HaloRun>(plan.device(), runs.own);
 

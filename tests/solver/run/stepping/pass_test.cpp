@@ -46,6 +46,7 @@ std::vector<Sketch> sketches() {
     all.push_back({"walls", polarization, walls, 37, 32, {dye, glass, pec}});
     all.push_back({"periodic", polarization, periodic(true, true), 35, 33, {drude, dye, glass}});
     all.push_back({"two cells tall", polarization, periodic(false, true), 70, 2, {dye, glass}});
+    all.push_back({"one cell wide", polarization, periodic(true, false), 1, 70, {dye, glass}});
     all.push_back({"Bloch", polarization, periodic(true, true, {0.3, -0.15}), 13, 34, {drude, glass}});
   }
   return all;
