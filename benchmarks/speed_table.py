@@ -2,6 +2,7 @@
 import argparse
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Callable
@@ -11,7 +12,8 @@ import numpy as np
 from runner import GPU_SIZES, Runner, meep_figures
 from workloads import corner_pulse, crystal, with_metal_rods, with_probes, with_snapshot, with_specks
 
-B_SCAN = Path(__file__).parent.parent / "configs" / "radar_bscan.yaml"
+ROOT = Path(__file__).parent.parent
+B_SCAN = ROOT / "configs" / "radar_bscan.yaml"
 CUDA = ("--device", "cuda")
 ONE_CORE = ("--device", "cpu", "--threads", "1")
 
@@ -27,10 +29,12 @@ def row(name: str, figures: str) -> None:
 
 
 def kernels(runner: Runner) -> None:
+    """The array kernels and the textbook updates, each alone, beside a copy"""
     print("\n".join(runner.kernel_report))
 
 
 def gpu(runner: Runner) -> None:
+    """Whole runs on the GPU, beside the textbook kernels"""
     large = crystal(8192, 24000)
     workloads = {
         "crystal 512², Ez": (512, crystal(512, 48000)),
@@ -50,7 +54,7 @@ def gpu(runner: Runner) -> None:
 
 
 def agreement(runner: Runner) -> None:
-    """The GPU's results against the CPU's."""
+    """The GPU's results against the CPU's"""
     base = crystal(2048, 6000)
     for name, config in {"Ez": base, "Hz": crystal(2048, 6000, "Hz"), "Drude": with_metal_rods(base)}.items():
         results = []
@@ -63,7 +67,8 @@ def agreement(runner: Runner) -> None:
 
 
 def huge(runner: Runner) -> None:
-    """More than 2³¹ cells, which takes 61 GB on the GPU and 9 GB on disk. No wave has time to reach the far walls."""
+    """More than 2³¹ cells, which takes 61 GB on the GPU and 9 GB on disk"""
+    # No wave has time to reach the far walls.
     runner.once(corner_pulse(1024, 600), *CUDA)
     expected = runner.last("/monitors/corner/Ez")
     timing = runner.once(corner_pulse(46400, 600), *CUDA)
@@ -72,6 +77,7 @@ def huge(runner: Runner) -> None:
 
 
 def cpu(runner: Runner) -> None:
+    """One core, beside Meep"""
     for polarization in ("Ez", "Hz"):
         timing = runner.median(crystal(2048, 6000, polarization), *ONE_CORE)
         row(f"crystal 2048², {polarization}, one core",
@@ -80,9 +86,12 @@ def cpu(runner: Runner) -> None:
             version, setup, rate = meep
             row(f"  Meep {version}", f"{rate:6.3f} Gcell-steps/s, set-up {setup:.1f} s: wavetile steps "
                                      f"{timing.rate / rate:.1f} × and sets up {setup / timing.setup:.0f} × as fast")
+        else:
+            row("  Meep", f"did not run under {sys.executable}; PYTHON names another")
 
 
 def cores(runner: Runner) -> None:
+    """All cores, the memory and the set-up"""
     count = len(os.sched_getaffinity(0))
     one = runner.median(crystal(8192, 192), *ONE_CORE)
     every = runner.median(crystal(8192, 192 * min(count, 8)), "--device", "cpu")
@@ -93,11 +102,13 @@ def cores(runner: Runner) -> None:
         f"{(one.peak_bytes - smaller.peak_bytes) / (one.cells - smaller.cells):.1f} bytes")
     row("set-up on one core, 4096² and 8192²", f"{smaller.setup:.2f} s and {one.setup:.2f} s")
     few, many = (runner.once(with_specks(crystal(2048, 1), across), *ONE_CORE) for across in (200, 400))
-    row("the same at 2048², 40,000 and 160,000 shapes", f"{few.setup:.2f} s and {many.setup:.2f} s")
+    row("set-up of 40,000 and 160,000 shapes, 2048²", f"{few.setup:.2f} s and {many.setup:.2f} s")
 
 
 def ranks(runner: Runner) -> None:
+    """One grid over several MPI ranks"""
     if not shutil.which("mpirun"):
+        print("left out: there is no mpirun")
         return
     config = crystal(2048, 3000)
     one = runner.median(config, *ONE_CORE)
@@ -114,6 +125,7 @@ def ranks(runner: Runner) -> None:
 
 
 def sweep(runner: Runner) -> None:
+    """Many small runs on one GPU"""
     together, in_turn = (runner.median(B_SCAN, *CUDA, *options) for options in ((), ("--jobs", "1")))
     row("200-point B-scan, 256²",
         f"{together.stepping:.2f} s side by side, {in_turn.stepping:.2f} s one after another: "
@@ -121,7 +133,7 @@ def sweep(runner: Runner) -> None:
 
 
 def sizes(runner: Runner) -> None:
-    """Also draws rate_by_size.png in the current folder."""
+    """The GPU's rate against the grid's size, also drawn as ./rate_by_size.png"""
     import matplotlib.pyplot as plt
 
     rates = {"wavetile, whole program": [], "textbook two-pass kernels": []}  # type: dict[str, list[float]]
@@ -143,25 +155,37 @@ def sizes(runner: Runner) -> None:
 
 
 ON_GPU: list[Callable[[Runner], None]] = [gpu, agreement, sweep, sizes, huge]
-SECTIONS = {section.__name__: section for section in [kernels, *ON_GPU, cpu, cores, ranks]}
+SECTIONS = {section.__name__: section for section in [*ON_GPU, cpu, cores, ranks, kernels]}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/benchmark", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="sections:\n" + "\n".join(f"  {name:10} {section.__doc__}" for name, section in SECTIONS.items()))
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all but huge")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="where the programs are (default: build)")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of which the median counts (default: 3)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(SECTIONS)}")
+    if arguments.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    return arguments
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION",
-                        help=f"any of {', '.join(SECTIONS)} (default: all but huge, as far as the machine allows)")
-    parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("--repeats", type=int, default=3, help="runs of which the median counts")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(SECTIONS):
-        parser.error(f"no section {', '.join(sorted(unknown))}")
+    arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(arguments.build.resolve(), Path(folder), arguments.repeats)
-        chosen = [SECTIONS[name] for name in arguments.sections] or [
-            section for section in SECTIONS.values()
-            if section is not huge and (runner.has_gpu or section not in ON_GPU)]
-        for section in chosen:
-            section(runner)
+        if not runner.has_gpu and (wanted := [name for name in arguments.sections if SECTIONS[name] in ON_GPU]):
+            sys.exit(f"the program found no GPU, which is needed for: {', '.join(wanted)}")
+        for name in arguments.sections or [name for name in SECTIONS if name != "huge"]:
+            section = SECTIONS[name]
+            print(f"\n[{name}] {section.__doc__}", flush=True)
+            if section in ON_GPU and not runner.has_gpu:
+                print("left out: there is no GPU")
+            else:
+                section(runner)
 
 
 if __name__ == "__main__":
