@@ -177,7 +177,7 @@ def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(arguments.build.resolve(), Path(folder), arguments.repeats)
-        if not runner.has_gpu and (wanted := [name for name in arguments.sections if SECTIONS[name] in ON_GPU]):
+        if (wanted := [name for name in arguments.sections if SECTIONS[name] in ON_GPU]) and not runner.has_gpu:
             sys.exit(f"the program found no GPU, which is needed for: {', '.join(wanted)}")
         for name in arguments.sections or [name for name in SECTIONS if name != "huge"]:
             section = SECTIONS[name]
