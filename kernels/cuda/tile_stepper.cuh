@@ -123,20 +123,21 @@ class TileStepper {
     for (int axis = 0; axis < 2; ++axis) step_in_plane_media(cell(0), axis, changes[axis]);
   }
 
-  __device__ __forceinline__ Quad cross_of_v(int r) {
-    if constexpr ((Class & kCross) == 0) return Quad(0);
-    return CrossTerm::at_centre(cell(r), v(r), left_of(v(r)));
+  __device__ __forceinline__ FacePair<Quad> coupled_x(int r) {
+    if constexpr ((Class & kCoupling) == 0) return {Quad(0), Quad(0)};
+    return coupled_fields(cell(r), kAxisX, FacePair<Quad>{v(r), left_of(v(r))});
   }
-  __device__ __forceinline__ Quad cross_of_v_above(int r) {
-    if constexpr ((Class & kCross) == 0) return Quad(0);
-    return r + 1 < Rows ? cross_of_v((r + 1) % Rows) : edge_rows().cross[place_.warp + 1][Place::lane()];
+  __device__ __forceinline__ FacePair<Quad> coupled_x_above(int r) {
+    if constexpr ((Class & kCoupling) == 0) return {Quad(0), Quad(0)};
+    if (r + 1 < Rows) return coupled_x((r + 1) % Rows);
+    return {Quad(0), edge_rows().cross[place_.warp + 1][Place::lane()]};
   }
 
   __device__ __forceinline__ Quad y_field_of(int r) {
-    if constexpr (Class & kCross) {
+    if constexpr (Class & kCoupling) {
       const Quad u_below = r > 0 ? u((r + Rows - 1) % Rows) : edge_rows().u[place_.warp][Place::lane()];
-      const Quad cross = CrossTerm::at_centre(cell(r), u(r), u_below);
-      return y_field(cell(r), v(r), cross, right_of(cross));
+      const FacePair<Quad> coupled = coupled_fields(cell(r), kAxisY, FacePair<Quad>{u(r), u_below});
+      return y_field(cell(r), v(r), coupled.high, right_of(coupled.low));
     }
     return y_field(cell(r), v(r), Quad(0), Quad(0));
   }
@@ -145,10 +146,10 @@ class TileStepper {
   __device__ __forceinline__ void publish_edges() {
     constexpr int kTop = Rows - 1;
     EdgeRows& edges = edge_rows();
-    edges.x_field[place_.warp + 1][Place::lane()] = x_field_from_below(cell(kTop), u(kTop), cross_of_v(kTop));
-    if constexpr (Class & kCross) {
+    edges.x_field[place_.warp + 1][Place::lane()] = x_field_from_below(cell(kTop), u(kTop), coupled_x(kTop).high);
+    if constexpr (Class & kCoupling) {
       edges.u[place_.warp + 1][Place::lane()] = u(kTop);
-      edges.cross[place_.warp][Place::lane()] = cross_of_v(0);
+      edges.cross[place_.warp][Place::lane()] = coupled_x(0).low;
     }
   }
 
@@ -157,13 +158,13 @@ class TileStepper {
     const TileSlots<Rows>& slots = data_.slots;
     const float* drive = HasSlots ? slots.drive(place_, step) : nullptr;
     float* record = HasSlots ? slots.record(place_, step) : nullptr;
-    Quad cross = cross_of_v(0);
-    Quad x_field_below = whole_x_field(cell(0), edge_rows().x_field[place_.warp][Place::lane()], cross);
+    FacePair<Quad> coupled = coupled_x(0);
+    Quad x_field_below = whole_x_field(cell(0), edge_rows().x_field[place_.warp][Place::lane()], coupled.low);
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      const Quad from_below = x_field_from_below(cell(r), u(r), cross);
-      cross = cross_of_v_above(r);
-      const Quad field_x = whole_x_field(cell(r), from_below, cross);
+      const Quad from_below = x_field_from_below(cell(r), u(r), coupled.high);
+      coupled = coupled_x_above(r);
+      const Quad field_x = whole_x_field(cell(r), from_below, coupled.low);
       const Quad field_y = y_field_of(r);
       step_z_field(cell<HasSlots>(r, drive), z(r), {field_x, x_field_below}, {field_y, left_of(field_y)});
       x_field_below = field_x;

@@ -15,8 +15,9 @@ struct FieldReader {
     const float stored = dense(plane, part, x, y);
     if (plane == kPlaneZ || (tables.page_features[tables.frame.page(x, y)] & kInPlaneTerms) == 0) return stored;
     const Cell cell{*this, part, x, y};
-    if (plane == kPlaneV) return y_field(cell, stored, cross_of_u(part, x, y), cross_of_u(part, x + 1, y));
-    return whole_x_field(cell, x_field_from_below(cell, stored, cross_of_v(part, x, y)), cross_of_v(part, x, y + 1));
+    if (plane == kPlaneV) return y_field(cell, stored, coupled_y(part, x, y).high, coupled_y(part, x + 1, y).low);
+    return whole_x_field(cell, x_field_from_below(cell, stored, coupled_x(part, x, y).high),
+                         coupled_x(part, x, y + 1).low);
   }
 
   // An in-plane field at the middle of its link, which differs from field() where the link is widened.
@@ -32,14 +33,14 @@ struct FieldReader {
   }
 
  private:
-  // The Cell of kernels/physics/equations.h. It has every term, since an absent page reads as neutral.
+  // The Cell of kernels/physics/equations.h. It has all the problem's terms, since an absent page reads as neutral.
   struct Cell {
     static constexpr bool kSumsDispersiveFieldsFirst = true;
 
     const FieldReader& reader;
     int part, x, y;
 
-    [[nodiscard]] static WAVETILE_INLINE bool has(Features /*feature*/) { return true; }
+    [[nodiscard]] WAVETILE_INLINE bool has(Features features) const { return (reader.tables.features & features) != 0; }
     [[nodiscard]] WAVETILE_INLINE float aspect() const { return reader.tables.aspect; }
 
     template <class Plane>
@@ -54,11 +55,13 @@ struct FieldReader {
     }
   };
 
-  [[nodiscard]] WAVETILE_INLINE float cross_of_v(int part, int x, int y) const {
-    return CrossTerm::at_centre(Cell{*this, part, x, y}, dense(kPlaneV, part, x, y), dense(kPlaneV, part, x - 1, y));
+  [[nodiscard]] WAVETILE_INLINE FacePair<float> coupled_x(int part, int x, int y) const {
+    return coupled_fields<Cell, float>({*this, part, x, y}, kAxisX,
+                                       {dense(kPlaneV, part, x, y), dense(kPlaneV, part, x - 1, y)});
   }
-  [[nodiscard]] WAVETILE_INLINE float cross_of_u(int part, int x, int y) const {
-    return CrossTerm::at_centre(Cell{*this, part, x, y}, dense(kPlaneU, part, x, y), dense(kPlaneU, part, x, y - 1));
+  [[nodiscard]] WAVETILE_INLINE FacePair<float> coupled_y(int part, int x, int y) const {
+    return coupled_fields<Cell, float>({*this, part, x, y}, kAxisY,
+                                       {dense(kPlaneU, part, x, y), dense(kPlaneU, part, x, y - 1)});
   }
 };
 

@@ -22,6 +22,12 @@ struct YeeTerm : Term {
   enum Coefficient : std::uint8_t { kUpdate, kCoefficients };
 };
 
+// A flux or an in-plane field on two opposite faces of a cell.
+template <class Real>
+struct FacePair {
+  Real high, low;
+};
+
 // δu = -dy ∂z/∂y
 template <class Real>
 WAVETILE_INLINE Real u_change(Real z, Real z_above) {

@@ -4,7 +4,7 @@
 // The GPU's stepper, the CPU's vector loops and the readout all call the four stages below. What remains for a device
 // is to bring in the values of neighbouring cells, and to provide a `Cell` with these members:
 //
-//   has(feature)                      whether that feature must be computed here
+//   has(features)                     whether any of those features must be computed here
 //   load(plane), store(plane, value)  the cell's value in a plane that a term declares
 //   above(rows)                       the Cell that many rows higher
 //   aspect()                          (dx / dy)²
@@ -20,6 +20,7 @@
 // several cells of a row.
 #pragma once
 
+#include "kernels/physics/corners.h"
 #include "kernels/physics/curl.h"
 #include "kernels/physics/in_plane_medium.h"
 #include "kernels/physics/loss.h"
@@ -33,9 +34,10 @@ namespace wavetile {
 
 // Every term but Yee's and the poles is in one of these three lists. Checkpoints depend on the order of the terms that
 // have state, so those must not change places.
-using RegisterTerms = TermList<PmlXTerm, PmlYTerm, DiagonalTerm, CrossTerm, LossTerm>;  // a GPU keeps them in registers
-using ScratchTerms = TermList<InPlaneMediumTerm, SurfaceTerm>;  // a GPU keeps them in scratch rows
-using ReadoutTerms = TermList<WideningTerm>;                    // no pass reads them
+using RegisterTerms =
+    TermList<PmlXTerm, PmlYTerm, DiagonalTerm, CrossTerm, LossTerm, CornerTerm>;  // in every GPU class
+using ScratchTerms = TermList<InPlaneMediumTerm, SurfaceTerm>;                    // a GPU may keep them in scratch rows
+using ReadoutTerms = TermList<WideningTerm>;                                      // no pass reads them
 
 using SteppedTerms = JoinedTerms<RegisterTerms, ScratchTerms>;
 using PagedTerms = JoinedTerms<SteppedTerms, ReadoutTerms>;
@@ -56,7 +58,7 @@ static_assert(SteppedTerms::kHasDistinctFeatures && kEveryFeature == SteppedTerm
 // Stage 1: the fluxes.
 
 // The features that stages 1 and 2 may look at. A CPU has a faster loop for cells with none of them.
-inline constexpr Features kFluxFeatures = kEveryFeature & ~(kTensor | kZMedia | kProbes);
+inline constexpr Features kFluxFeatures = kEveryFeature & ~(kTensor | kCorners | kZMedia | kProbes);
 
 template <class Real>
 struct FluxStep {
@@ -91,8 +93,17 @@ WAVETILE_INLINE void step_in_plane_media(const Cell& lowest, int axis, Real (&ch
   if (lowest.has(kInPlaneMedia)) InPlaneMediumTerm::step(lowest, axis, changes);
 }
 
-// Stage 3: the in-plane fields, from the new fluxes. The `cross` arguments are the CrossTerm::at_centre() of the two
-// cells that share the face, and are read only where the cell has kCross.
+// Stage 3: the in-plane fields, from the new fluxes.
+
+// What the centre of `cell` adds to the field along `axis` on two of its faces, from the `other` flux on the other two.
+// A face takes `high` from its own cell and `low` from the next: those are the `coupled` arguments below, which are
+// read only where the cell has kCoupling.
+template <class Cell, class Real>
+WAVETILE_INLINE FacePair<Real> coupled_fields(const Cell& cell, int axis, FacePair<Real> other) {
+  const Real cross = cell.has(kCross) ? CrossTerm::at_centre(cell, other) : Real(0.0F);
+  if (!cell.has(kCorners)) return {cross, cross};
+  return CornerTerm::at_centre(cell, axis, other, {cross, cross}, cell.has(kCross));
+}
 
 template <class Cell, class Real>
 WAVETILE_INLINE Real plus_each_dispersive_field(const Cell& cell, int axis, Real field) {
@@ -111,10 +122,10 @@ WAVETILE_INLINE Real plus_dispersive_fields(const Cell& cell, int axis, Real fie
 
 // The x field comes in two parts, because on a GPU the cell above may belong to another warp.
 template <class Cell, class Real>
-WAVETILE_INLINE Real x_field_from_below(const Cell& cell, Real u, Real cross_here) {
+WAVETILE_INLINE Real x_field_from_below(const Cell& cell, Real u, Real coupled_here) {
   Real field = u;
-  if (cell.has(kCross)) {
-    field = CrossTerm::x_field(cell, u, cross_here);
+  if (cell.has(kCoupling)) {
+    field = mul_add(cell.load(DiagonalTerm::kInverseX), u, coupled_here);
   } else if (cell.has(kInverse)) {
     field = DiagonalTerm::field(cell, kAxisX, u);
   }
@@ -122,15 +133,15 @@ WAVETILE_INLINE Real x_field_from_below(const Cell& cell, Real u, Real cross_her
 }
 
 template <class Cell, class Real>
-WAVETILE_INLINE Real whole_x_field(const Cell& cell, Real from_below, Real cross_above) {
-  return cell.has(kCross) ? from_below + cross_above : from_below;
+WAVETILE_INLINE Real whole_x_field(const Cell& cell, Real from_below, Real coupled_above) {
+  return cell.has(kCoupling) ? from_below + coupled_above : from_below;
 }
 
 template <class Cell, class Real>
-WAVETILE_INLINE Real y_field(const Cell& cell, Real v, Real cross_here, Real cross_right) {
+WAVETILE_INLINE Real y_field(const Cell& cell, Real v, Real coupled_here, Real coupled_right) {
   Real field = v;
-  if (cell.has(kCross)) {
-    field = CrossTerm::y_field(cell, v, cross_here, cross_right);
+  if (cell.has(kCoupling)) {
+    field = mul_add(cell.aspect(), coupled_here + coupled_right, DiagonalTerm::field(cell, kAxisY, v));
   } else if (cell.has(kInverse)) {
     field = DiagonalTerm::field(cell, kAxisY, v);
   }
@@ -138,12 +149,6 @@ WAVETILE_INLINE Real y_field(const Cell& cell, Real v, Real cross_here, Real cro
 }
 
 // Stage 4: the z field.
-
-// An in-plane field on two opposite faces of a cell.
-template <class Real>
-struct FacePair {
-  Real high, low;
-};
 
 // Steps the cell's `z` from the in-plane fields on its four faces, and returns the new value.
 template <class Cell, class Real>

@@ -5,18 +5,21 @@
 // Cary, "A stable FDTD algorithm for non-diagonal, anisotropic dielectrics", J. Comput. Phys., 2007).
 #pragma once
 
-#include "kernels/physics/term.h"
+#include "kernels/physics/curl.h"
 
 namespace wavetile {
 
 inline constexpr Features kInverse = 1U << 2;
 inline constexpr Features kCross = 1U << 3;
 inline constexpr Features kTensor = kInverse | kCross;
+inline constexpr Features kCorners = 1U << 11;  // see corners.h
+// The terms that couple u to v.
+inline constexpr Features kCoupling = kCross | kCorners;
 
 // The diagonal of the tensor, relative to the background's.
 struct DiagonalTerm : Term {
   static constexpr Features kFeature = kInverse;
-  static constexpr Features kAlsoReadBy = kCross;
+  static constexpr Features kAlsoReadBy = kCoupling;
   static constexpr bool kIsInPlane = true;
   static constexpr float kNeutral = 1;
 
@@ -30,7 +33,7 @@ struct DiagonalTerm : Term {
   }
 };
 
-// The off-diagonal element. Its functions include the diagonal, which shares a rounding with it.
+// The off-diagonal element.
 struct CrossTerm : Term {
   static constexpr Features kFeature = kCross;
   static constexpr bool kIsInPlane = true;
@@ -40,19 +43,8 @@ struct CrossTerm : Term {
 
   // What the centre of `cell` adds to the field on two of its faces, from the flux on the other two.
   template <class Cell, class Real>
-  static WAVETILE_INLINE Real at_centre(const Cell& cell, Real flux, Real flux_opposite) {
-    return cell.load(kOffDiagonal) * (flux + flux_opposite);
-  }
-
-  // The x field, with the cross term of this cell but not yet that of the cell above.
-  template <class Cell, class Real>
-  static WAVETILE_INLINE Real x_field(const Cell& cell, Real u, Real cross_here) {
-    return mul_add(cell.load(DiagonalTerm::kInverseX), u, cross_here);
-  }
-
-  template <class Cell, class Real>
-  static WAVETILE_INLINE Real y_field(const Cell& cell, Real v, Real cross_here, Real cross_right) {
-    return mul_add(cell.aspect(), cross_here + cross_right, DiagonalTerm::field(cell, kAxisY, v));
+  static WAVETILE_INLINE Real at_centre(const Cell& cell, FacePair<Real> other) {
+    return cell.load(kOffDiagonal) * (other.high + other.low);
   }
 };
 

@@ -86,7 +86,7 @@ std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, cons
     }
   }
   std::vector<Features> found = search_tags(device, features, queries);
-  for (Features& of_band : found) of_band &= ~kProbes;
+  for (Features& of_band : found) of_band &= rule.classes.front().features & ~kProbes;
 
   std::vector<Tile> tiles;
   for (Index n = 0; n < std::ssize(columns); ++n) {

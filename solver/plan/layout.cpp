@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "kernels/tiling/hints.h"
+
 namespace wavetile {
 
 int pole_components(Polarization polarization, const SteppedMedia& media) {
@@ -19,8 +21,10 @@ std::vector<ArrayShape> array_shapes(Polarization polarization, const SteppedMed
       std::ranges::count_if(media.poles(), is_on_z) == 1 && pole_components(polarization, media) == 1;
   for (const SteppedMedia::Pole& pole : media.poles()) {
     const auto add_pole = [&](Features feature, int components) {
-      shapes.push_back(
-          {feature, components * PoleTerm::kCoefficients, components * PoleTerm::stored_states(pole.constants)});
+      const Features hints = mark_of_pole(static_cast<int>(shapes.size()) - kTermArrays) |
+                             (pole.constants.has_polarization() ? kPolarized : 0);
+      shapes.push_back({feature, components * PoleTerm::kCoefficients,
+                        components * PoleTerm::stored_states(pole.constants), PoleTerm::kNeutral, hints});
     };
     if (is_on_z(pole)) {
       add_pole(may_be_single && !pole.constants.has_polarization() ? kSinglePole : kPoles, 1);

@@ -14,7 +14,8 @@ namespace wavetile {
 struct ArrayShape {
   Features feature = 0;
   int coefficient_planes = 0, state_planes = 0;
-  float neutral = 0;  // the coefficient that changes nothing
+  float neutral = 0;   // the coefficient that changes nothing
+  Features hints = 0;  // that are marked with the feature (kernels/tiling/hints.h)
 };
 
 // The value of GridTables::pole_components.

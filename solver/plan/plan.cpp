@@ -49,9 +49,14 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
     layout_.arrays.push_back({.shape = shape, .pages = std::vector<std::int32_t>(patch.frame().page_count())});
     coefficients_.emplace_back().on_host.assign(shape.coefficient_planes * kPageCells, shape.neutral);
   }
+  VariationMarker variation(patch.frame());
   BandSampler{scene, patch, scales_, damping_, media_}.for_each_band(
       patch.stored(), device.threads(), [&](SampledBand& band) {
         add_band(band);
+        for (Index n = 0; n < std::ssize(band.pages); ++n) {
+          const Rect cells = band.cells_of_page(n);
+          variation.add(std::move(band.uniform[n]), patch.x_of(cells.x0), patch.y_of(cells.y0), layout_.features);
+        }
         if (!band.shown.empty()) show(band.shown, std::exchange(band.permittivity, {}));
       });
   add_pml(PmlDesign(scene, pml_shift));
@@ -103,8 +108,11 @@ void Plan::add_page(const PageCoefficients& page, int x, int y) {
     }
     if (!is_given) continue;
     Rect needed = moved_by(given->needed, x, y);
-    if (needs_mark(array.shape.feature, x, y, needed)) layout_.features.mark(needed, array.shape.feature);
+    const Features marks = array.shape.feature | array.shape.hints;
+    if (needs_mark(marks, x, y, needed)) layout_.features.mark(needed, marks);
   }
+  // A rewrite does not look at what the page's neighbours hold.
+  if (Rect whole; !whole_pages_.empty() && needs_mark(kVaried, x, y, whole)) layout_.features.mark(whole, kVaried);
   add_elements(page, x, y);
 }
 
@@ -113,7 +121,7 @@ void Plan::add_page(const PageCoefficients& page, int x, int y) {
 bool Plan::needs_mark(Features feature, int x, int y, Rect& needed) {
   if (whole_pages_.empty()) return true;
   Features& marked = whole_pages_[patch().frame().page(x, y)];
-  if ((marked & feature) != 0) return false;
+  if ((marked & feature) == feature) return false;
   marked |= feature;
   // An element's two links may lie one cell to the left of its page, and one above.
   needed = feature == kSurface ? Rect{x - 1, y, x + kPageSide, y + kPageSide + 1} : page_at(x, y);
@@ -195,7 +203,7 @@ void Plan::publish_layout() {
 }
 
 void Plan::publish_features() {
-  for (const Features features : layout_.features.of_rects()) tables_.features |= features & ~(kDrive | kProbes);
+  for (const Features features : layout_.features.of_rects()) tables_.features |= features & ~(kSlots | kHints);
   page_features_.upload(layout_.features.of_pages());
 }
 

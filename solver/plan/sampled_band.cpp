@@ -41,6 +41,7 @@ void BandSampler::sample_page(SampledBand& band, Index n) const {
   damping.apply(block);
   clear_idle_inverses(block, scene.grid, static_cast<float>(scales.reference_inverse()));
   band.pages[n] = page_coefficients(block, scales, media);
+  band.uniform[n] = uniform_values(band.pages[n]);
   copy_overlap(block.cells, std::exchange(band.pages[n].update, {}), band.cells, band.update);
   copy_overlap(block.cells, block.permittivity, band.shown, band.permittivity);
 }
@@ -54,6 +55,7 @@ void BandSampler::for_each_band(const Rect& cells, int threads, const std::funct
     band.shown = band.cells.clipped(scene.grid.domain_cells()).clipped(patch.cells());
     band.update.resize(band.cells.area());
     band.pages.resize(band.cells.area() / kPageCells);
+    band.uniform.resize(band.pages.size());
     band.permittivity.resize(band.shown.area());
     std::atomic<Index> next = 0;
     run_shares(threads, [&](int share) {

@@ -8,6 +8,7 @@
 #include "solver/plan/page_coefficients.h"
 #include "solver/plan/patch.h"
 #include "solver/plan/plasmon_damping.h"
+#include "solver/plan/variation.h"
 
 namespace wavetile {
 
@@ -16,6 +17,7 @@ struct SampledBand {
   Rect cells;
   std::vector<float> update;            // the z field's update coefficient, over `cells`
   std::vector<PageCoefficients> pages;  // row by row; their `update` is moved to the array above
+  std::vector<UniformValues> uniform;   // of each page
   Rect shown;                           // the cells that are in the domain and are the patch's own
   std::vector<float> permittivity;      // over `shown`
 

@@ -89,12 +89,11 @@ class SpanLoops : SpanRows<Real, Rows, Certain, Possible> {
     }
   }
 
-  // The cross term at the cells' centres, from a flux on two opposite faces.
-  [[nodiscard]] WAVETILE_INLINE Real cross_at(int r, Index x, Real flux, Real flux_opposite) const {
-    return has(kCross) ? CrossTerm::at_centre(cell(r, x), flux, flux_opposite) : Real();
+  [[nodiscard]] WAVETILE_INLINE FacePair<Real> coupled_x(int r, Index x) const {
+    return coupled_fields(cell(r, x), kAxisX, FacePair<Real>{v_at(r, x), v_at(r, x - 1)});
   }
-  [[nodiscard]] WAVETILE_INLINE Real cross_of_v(int r, Index x) const {
-    return cross_at(r, x, v_at(r, x), v_at(r, x - 1));
+  [[nodiscard]] WAVETILE_INLINE FacePair<Real> coupled_y(int r, Index x, FacePair<Real> u) const {
+    return coupled_fields(cell(r, x), kAxisY, u);
   }
 
   // Leaves in the ring the x fields of the top row for the band above, and the last y fields for the span to the right.
@@ -107,16 +106,16 @@ class SpanLoops : SpanRows<Real, Rows, Certain, Possible> {
       Real x_field_below = cell(-1, x).load(DiagonalTerm::kFieldX);
       Real u_below = u_at(-1, x);
       Real u_below_right = u_at(-1, x + 1);
-      Real cross = cross_of_v(0, x);
+      FacePair<Real> coupled = coupled_x(0, x);
 #pragma GCC unroll 4
       for (int r = 0; r < Rows; ++r) {
         const Real u = u_at(r, x);
         const Real u_right = u_at(r, x + 1);
-        const Real from_below = x_field_from_below(cell(r, x), u, cross);
-        const Real field_y =
-            y_field(cell(r, x), v_at(r, x), cross_at(r, x, u, u_below), cross_at(r, x + 1, u_right, u_below_right));
-        cross = cross_of_v(r + 1, x);
-        const Real field_x = whole_x_field(cell(r, x), from_below, cross);
+        const Real from_below = x_field_from_below(cell(r, x), u, coupled.high);
+        const Real field_y = y_field(cell(r, x), v_at(r, x), coupled_y(r, x, {u, u_below}).high,
+                                     coupled_y(r, x + 1, {u_right, u_below_right}).low);
+        coupled = coupled_x(r + 1, x);
+        const Real field_x = whole_x_field(cell(r, x), from_below, coupled.low);
         step_z_vector(r, x, z_at(r, x), {field_x, x_field_below}, {field_y, left_of(field_y, y_field_before[r])});
         y_field_before[r] = field_y;
         x_field_below = field_x;
