@@ -1,6 +1,8 @@
 """Runs the program and its baselines, and reads their figures."""
+import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -13,7 +15,7 @@ import h5py
 import numpy as np
 import numpy.typing as npt
 
-from workloads import Config
+from workloads import EMPTY, Config
 
 
 @dataclass
@@ -31,20 +33,28 @@ class Timing:
         return 1e-9 * self.cells * self.steps / self.stepping
 
 
+@dataclass
 class Runner:
-    def __init__(self, build: Path, folder: Path, repeats: int) -> None:
-        self.build, self.folder, self.repeats = build, folder, repeats
-        self.result = folder / "result.h5"
+    program: Path
+    folder: Path  # for configs and results
+    arguments: argparse.Namespace  # of the benchmark
+
+    @property
+    def result(self) -> Path:
+        return self.folder / "result.h5"
+
+    def run_command(self, config: Config | Path, *options: str) -> list[str]:
+        path = config if isinstance(config, Path) else self.folder / "job.yaml"
+        if not isinstance(config, Path):
+            path.write_text(json.dumps(config, indent=1))
+        return [str(self.program), "run", str(path), "-o", str(self.result), *options]
 
     def once(self, config: Config | Path, *options: str, launcher: Sequence[str] = ()) -> Timing:
-        if not isinstance(config, Path):
-            (self.folder / "job.yaml").write_text(json.dumps(config, indent=1))
-        path = config if isinstance(config, Path) else self.folder / "job.yaml"
+        command = [*launcher, *self.run_command(config, *options)]
         self.result.unlink(missing_ok=True)
         log = self.folder / "log"
         start = time.perf_counter()
         with log.open("w") as errors:
-            command = [*launcher, str(self.build / "wavetile"), "run", str(path), "-o", str(self.result), *options]
             _, status, usage = os.wait4(subprocess.Popen(command, stderr=errors).pid, 0)
         wall = time.perf_counter() - start
         if status != 0:
@@ -55,8 +65,14 @@ class Runner:
         return Timing(int(cells), int(steps), float(setup), float(stepping), wall, 1024 * usage.ru_maxrss)
 
     def median(self, config: Config | Path, *options: str, launcher: Sequence[str] = ()) -> Timing:
-        timings = [self.once(config, *options, launcher=launcher) for _ in range(self.repeats)]
+        timings = [self.once(config, *options, launcher=launcher) for _ in range(self.arguments.repeats)]
         return sorted(timings, key=lambda timing: timing.stepping)[len(timings) // 2]
+
+    def fixed_steps(self, config: Path) -> int | None:
+        """None if the run ends when its fields have died away."""
+        report = subprocess.run([self.program, "check", config], check=True, capture_output=True, text=True).stdout
+        found = re.search(r"^# steps: (\d+)", report, re.MULTILINE)
+        return int(found[1]) if found else None
 
     def last(self, dataset: str) -> npt.NDArray[np.float64]:
         with h5py.File(self.result) as file:
@@ -65,12 +81,12 @@ class Runner:
     @cached_property
     def kernel_report(self) -> list[str]:
         """The device's name, then a line for each figure."""
-        command = [str(self.build / "benchmarks" / "kernel_benchmark"), *map(str, GPU_SIZES)]
+        command = [str(self.arguments.build / "benchmarks" / "kernel_benchmark"), *map(str, GPU_SIZES)]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
 
-    @property
+    @cached_property
     def has_gpu(self) -> bool:
-        return "cuda" in self.kernel_report[0]
+        return subprocess.run(self.run_command(EMPTY, "--device", "cuda"), capture_output=True).returncode == 0
 
     def kernel_figure(self, name: str) -> float:
         return next(float(line.split()[1]) for line in self.kernel_report if line.split()[0] == name)
@@ -79,9 +95,9 @@ class Runner:
 GPU_SIZES = (256, 512, 1024, 2048, 4096, 8192, 16384)
 
 
-def meep_figures(size: int, polarization: str) -> tuple[str, float, float] | None:
-    """Meep's version, seconds of set-up and Gcell-steps/s on one core, where it is installed."""
-    command = [sys.executable, str(Path(__file__).with_name("meep_crystal.py")), str(size), polarization]
+def meep_figures(*workload: str) -> tuple[str, float, float] | None:
+    """Meep's version, seconds of set-up and Gcell-steps/s on one core, where it is installed. See meep_timing.py."""
+    command = [sys.executable, str(Path(__file__).with_name("meep_timing.py")), *workload]
     output = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"}).stdout
     for words in map(str.split, output.splitlines()):
         if words[:1] == ["meep"]:

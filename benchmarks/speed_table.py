@@ -1,5 +1,6 @@
 """Prints the figures of docs/performance.md. A rate is cells × steps ÷ stepping_seconds, from the result itself."""
 import argparse
+import itertools
 import os
 import shutil
 import subprocess
@@ -11,7 +12,9 @@ from typing import Callable
 import numpy as np
 
 from runner import GPU_SIZES, Runner, meep_figures
-from workloads import corner_pulse, crystal, with_metal_rods, with_probes, with_snapshot, with_specks
+from whole_jobs import add_job_options, time_jobs
+from workloads import (Config, corner_pulse, crystal, films, wide_beam, with_crowd, with_metal_rods, with_periodic_y,
+                       with_probes, with_rough_ground, with_snapshot, with_specks)
 
 ROOT = Path(__file__).parent.parent
 B_SCAN = ROOT / "configs" / "radar_bscan.yaml"
@@ -29,6 +32,11 @@ def row(name: str, figures: str) -> None:
     print(f"{name:44} {figures}", flush=True)
 
 
+def jobs(runner: Runner) -> None:
+    """Whole jobs as users write them, from the command's start to its exit, and their seconds outside stepping"""
+    time_jobs(runner)
+
+
 def kernels(runner: Runner) -> None:
     """The array kernels and the textbook updates, each alone, beside a copy"""
     print("\n".join(runner.kernel_report))
@@ -36,7 +44,7 @@ def kernels(runner: Runner) -> None:
 
 def runs(runner: Runner) -> None:
     """Further runs on one Problem of 256² cells: their time outside stepping, and the memory that they leave behind"""
-    subprocess.run([runner.build / "benchmarks" / "run_benchmark"], check=True)
+    subprocess.run([runner.arguments.build / "benchmarks" / "run_benchmark"], check=True)
 
 
 def gpu(runner: Runner) -> None:
@@ -88,12 +96,35 @@ def cpu(runner: Runner) -> None:
         timing = runner.median(crystal(2048, 6000, polarization), *ONE_CORE)
         row(f"crystal 2048², {polarization}, one core",
             f"{timing.rate:6.2f} Gcell-steps/s, set-up {timing.setup:.2f} s")
-        if meep := meep_figures(2048, polarization):
+        if meep := meep_figures("crystal", "2048", polarization):
             version, setup, rate = meep
             row(f"  Meep {version}", f"{rate:6.3f} Gcell-steps/s, set-up {setup:.1f} s: wavetile steps "
                                      f"{timing.rate / rate:.1f} × and sets up {setup / timing.setup:.0f} × as fast")
         else:
             row("  Meep", f"did not run under {sys.executable}; PYTHON names another")
+
+
+def narrow(runner: Runner) -> None:
+    """Stacks of films on grids a few cells wide, on one core, beside Meep"""
+    for long_axis, width, polarization in itertools.product("xy", (1, 2, 8), ("Ez", "Hz")):
+        timing = runner.median(films(width, 200_000 // width, polarization, long_axis), *ONE_CORE)
+        meep = meep_figures("films", str(width), polarization, long_axis)
+        row(f"films along {long_axis}, {width} across, {polarization}", f"{timing.rate:6.2f} Gcell-steps/s, " +
+            (f"{timing.rate / meep[2]:.1f} × Meep's {meep[2]:.3f}" if meep else "and Meep did not run"))
+
+
+def setup(runner: Runner) -> None:
+    """One step on one core, with four times as much to set up. Time that is linear in it grows by 4 at most"""
+    base = crystal(2048, 1, "Hz")
+    pairs: dict[str, list[Config]] = {
+        "40,000 and 160,000 shapes": [with_specks(base, across) for across in (200, 400)],
+        "10,000 and 40,000 vertices": [with_rough_ground(base, count) for count in (10_000, 40_000)],
+        "100 and 400 shapes that overlap": [with_crowd(base, count) for count in (100, 400)],
+        "a beam of 10,000 and 40,000 cells": [wide_beam(cells) for cells in (10_000, 40_000)],
+    }
+    for name, configs in pairs.items():
+        less, more = (runner.once(config, *ONE_CORE).wall for config in configs)
+        row(name, f"{less:.2f} s and {more:.2f} s: {more / less:.1f} ×")
 
 
 def cores(runner: Runner) -> None:
@@ -107,8 +138,6 @@ def cores(runner: Runner) -> None:
     row("memory of one more Ez cell",
         f"{(one.peak_bytes - smaller.peak_bytes) / (one.cells - smaller.cells):.1f} bytes")
     row("set-up on one core, 4096² and 8192²", f"{smaller.setup:.2f} s and {one.setup:.2f} s")
-    few, many = (runner.once(with_specks(crystal(2048, 1), across), *ONE_CORE) for across in (200, 400))
-    row("set-up of 40,000 and 160,000 shapes, 2048²", f"{few.setup:.2f} s and {many.setup:.2f} s")
 
 
 def ranks(runner: Runner) -> None:
@@ -128,6 +157,15 @@ def ranks(runner: Runner) -> None:
         row("crystal 8192², two ranks on one GPU",
             f"{shared.rate:6.0f} Gcell-steps/s, against {alone.rate:.0f}; "
             f"{1e6 * (shared.stepping - alone.stepping) / 400:.0f} µs more a pass")
+
+
+def loopback(runner: Runner) -> None:
+    """One rank on the GPU that is its own periodic neighbour through MPI, beside the same without MPI"""
+    for size, steps in ((8192, 9600), (4096, 24000)):
+        config = with_periodic_y(crystal(size, steps))
+        alone, looped = (runner.median(config, *CUDA, *options) for options in ((), ("--mpi-loopback",)))
+        row(f"crystal {size}², periodic along y",
+            f"{looped.rate:6.0f} Gcell-steps/s, {looped.rate / alone.rate:.0%} of {alone.rate:.0f}")
 
 
 def sweep(runner: Runner) -> None:
@@ -160,8 +198,8 @@ def sizes(runner: Runner) -> None:
     figure.savefig("rate_by_size.png", dpi=110)
 
 
-ON_GPU: list[Callable[[Runner], None]] = [gpu, agreement, sweep, sizes, huge]
-SECTIONS = {section.__name__: section for section in [*ON_GPU, cpu, cores, ranks, runs, kernels]}
+ON_GPU: list[Callable[[Runner], None]] = [gpu, agreement, loopback, sweep, sizes, huge]
+SECTIONS = {section.__name__: section for section in [jobs, *ON_GPU, cpu, narrow, setup, cores, ranks, runs, kernels]}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -171,18 +209,19 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all but huge")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="where the programs are (default: build)")
     parser.add_argument("--repeats", type=int, default=3, help="runs of which the median counts (default: 3)")
+    add_job_options(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(SECTIONS)}")
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
+    if arguments.repeats < 1 or (arguments.shorten is not None and arguments.shorten < 1):
+        parser.error("--repeats and --shorten must be at least 1")
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
-        runner = Runner(arguments.build.resolve(), Path(folder), arguments.repeats)
+        runner = Runner(arguments.build.resolve() / "wavetile", Path(folder), arguments)
         if (wanted := [name for name in arguments.sections if SECTIONS[name] in ON_GPU]) and not runner.has_gpu:
             sys.exit(f"the program found no GPU, which is needed for: {', '.join(wanted)}")
         for name in arguments.sections or [name for name in SECTIONS if name != "huge"]:

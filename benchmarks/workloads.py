@@ -1,5 +1,6 @@
 """The jobs that the benchmark times, as configs."""
 import copy
+import math
 from typing import Any
 
 Config = dict[str, Any]
@@ -13,6 +14,11 @@ SOURCE_UM = (0.1, 0.2)
 BAND_UM = (3.0, 5.0)
 FREQUENCIES = 21
 RODS = {512: 4, 1024: 12, 2048: 24, 8192: 100}
+FILM_CELLS = 2400  # along the stack, with the PML
+FILMS = 24
+FILM_UM = 0.67
+
+EMPTY: Config = {"domain": {"x": [0, 1], "y": [0, 1], "cell": 0.1}, "run": {"steps": 1}}
 
 
 def half_width_um(size: int) -> float:
@@ -47,6 +53,33 @@ def crystal(size: int, steps: int, polarization: str = "Ez", band_um: tuple[floa
     }
 
 
+def films(width: int, steps: int, polarization: str, long_axis: str) -> Config:
+    """Glass films in a plane wave, on a periodic grid that is `width` cells across."""
+    half, short_axis = half_width_um(FILM_CELLS), "y" if long_axis == "x" else "x"
+    first = -PITCH_UM * (FILMS - 1) / 2 - FILM_UM / 2
+    low, high = (f"{wavelength} um" for wavelength in BAND_UM)
+    return {
+        "length_unit": "um",
+        "polarization": polarization,
+        "domain": {long_axis: [-half, half], short_axis: [0, width * CELL_UM], "cell": CELL_UM},
+        "boundaries": {short_axis: "periodic", "pml_cells": PML_CELLS},
+        "materials": {"film": {"index": GLASS_INDEX}},
+        "geometry": [{"shape": "rectangle", long_axis: [start, start + FILM_UM], "material": "film"}
+                     for start in (first + n * PITCH_UM for n in range(FILMS))],
+        "sources": [{"type": "plane_wave", long_axis: 0.5 - half, "direction": f"+{long_axis}"}],
+        "monitors": {"passed": {"type": "flux", long_axis: half - 0.5,
+                                "frequencies": {"from": low, "to": high, "count": FREQUENCIES}}},
+        "run": {"steps": steps},
+    }
+
+
+def with_periodic_y(config: Config) -> Config:
+    """The same number of cells, with those of the PML along y added to the domain."""
+    half = config["domain"]["y"][1] + PML_CELLS * CELL_UM
+    return config | {"domain": config["domain"] | {"y": [-half, half]},
+                     "boundaries": {"y": "periodic", "pml_cells": PML_CELLS}}
+
+
 def with_metal_rods(config: Config) -> Config:
     return config | {"materials": {"rod": {"permittivity": 2, "drude": [{"plasma": "0.5 eV", "damping": "0.005 eV"}]}}}
 
@@ -57,6 +90,28 @@ def with_specks(config: Config, across: int) -> Config:
     pitch = 2 * half / across
     return config | {"geometry": [{"shape": "circle", "center": [-half, -half], "radius": CELL_UM, "material": "rod",
                                    "repeat": {"count": [across, across], "step": [pitch, pitch]}}]}
+
+
+def with_rough_ground(config: Config, vertices: int) -> Config:
+    """In place of the rods, one polygon whose upper side has that many vertices, and is some cells rough."""
+    half = 0.98 * config["domain"]["x"][1]
+    side = [[half * (2 * n / (vertices - 1) - 1), 3 * CELL_UM * math.sin(n * n)] for n in range(vertices)]
+    return config | {"geometry": [{"shape": "polygon", "vertices": [*side, [half, -half], [-half, -half]],
+                                   "material": "rod"}]}
+
+
+def with_crowd(config: Config, count: int) -> Config:
+    """In place of the rods, that many which overlap, all within ten cells of each other."""
+    return config | {"geometry": [{"shape": "circle", "center": [0, 0], "radius": ROD_RADIUS_UM, "material": "rod",
+                                   "repeat": {"count": [count, 1], "step": [10 * CELL_UM / count, 0]}}]}
+
+
+def wide_beam(cells: int) -> Config:
+    """One step of a beam from a line that is that many cells long."""
+    half = cells * CELL_UM / 2
+    return {"length_unit": "um", "domain": {"x": [-half, half], "y": [0, 2], "cell": CELL_UM}, "run": {"steps": 1},
+            "sources": [{"type": "gaussian_beam", "y": 1, "waist": half / 3,
+                         "waveform": {"shape": "pulse", "band": ["0.8 um", "1 um"]}}]}
 
 
 def with_snapshot(config: Config, side: int, every: int) -> Config:
