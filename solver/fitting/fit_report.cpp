@@ -112,6 +112,9 @@ void report_fit(const Material& material, const Model& model, std::vector<std::s
                               is_monitored ? "At the monitors' frequencies" : "Over that band", material.name,
                               errors_text(errors)));
   notes.push_back(fmt::format("{} is stepped as {}", material.name, poles_text(material)));
+  if (poles == 0 && is_monitored && monitored_band(model)->length() == 0) {
+    notes.push_back(fmt::format("The monitors ask for one frequency, so {} needs no dispersion.", material.name));
+  }
 
   const double error = rms_error(material, is_monitored && !has_time_monitor(model) ? monitored : all);
   if (errors.loss.size > std::max(kGoodLossError, 20 * material.fit_tolerance.value_or(0))) {

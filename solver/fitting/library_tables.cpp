@@ -24,6 +24,12 @@ DataSet table_set(std::string source, const std::vector<IndexRow>& table) {
           std::move(source)};
 }
 
+DataSet johnson_and_christy(const std::vector<IndexRow>& table) {
+  DataSet set = table_set("Johnson and Christy 1972", table);
+  set.n_rounding = 0.005;
+  return set;
+}
+
 // A table of k alone. Its n is set to 1.
 DataSet loss_set(std::string source, std::initializer_list<std::pair<double, double>> table) {
   std::vector<IndexRow> rows;
@@ -35,7 +41,7 @@ DataSet loss_set(std::string source, std::initializer_list<std::pair<double, dou
 
 // clang-format off
 DataSet gold_table() {
-  return table_set("Johnson and Christy 1972", {
+  return johnson_and_christy({
       {0.1879, 1.28, 1.188}, {0.1916, 1.32, 1.203}, {0.1953, 1.34, 1.226}, {0.1993, 1.33, 1.251},
       {0.2033, 1.33, 1.277}, {0.2073, 1.3, 1.304}, {0.2119, 1.3, 1.35}, {0.2164, 1.3, 1.387}, {0.2214, 1.3, 1.427},
       {0.2262, 1.31, 1.46}, {0.2313, 1.3, 1.497}, {0.2371, 1.32, 1.536}, {0.2426, 1.32, 1.577}, {0.249, 1.33, 1.631},
@@ -50,7 +56,7 @@ DataSet gold_table() {
 }
 
 DataSet silver_table() {
-  return table_set("Johnson and Christy 1972", {
+  return johnson_and_christy({
       {0.1879, 1.07, 1.212}, {0.1916, 1.1, 1.232}, {0.1953, 1.12, 1.255}, {0.1993, 1.14, 1.277}, {0.2033, 1.15, 1.296},
       {0.2073, 1.18, 1.312}, {0.2119, 1.2, 1.325}, {0.2164, 1.22, 1.336}, {0.2214, 1.25, 1.342}, {0.2262, 1.26, 1.344},
       {0.2313, 1.28, 1.357}, {0.2371, 1.28, 1.367}, {0.2426, 1.3, 1.378}, {0.249, 1.31, 1.389}, {0.2551, 1.33, 1.393},
@@ -65,7 +71,7 @@ DataSet silver_table() {
 }
 
 DataSet copper_table() {
-  return table_set("Johnson and Christy 1972", {
+  return johnson_and_christy({
       {0.1879, 0.94, 1.337}, {0.1916, 0.95, 1.388}, {0.1953, 0.97, 1.44}, {0.1993, 0.98, 1.493}, {0.2033, 0.99, 1.55},
       {0.2073, 1.01, 1.599}, {0.2119, 1.04, 1.651}, {0.2164, 1.08, 1.699}, {0.2214, 1.13, 1.737},
       {0.2262, 1.18, 1.768}, {0.2313, 1.23, 1.792}, {0.2371, 1.28, 1.802}, {0.2426, 1.34, 1.799}, {0.249, 1.37, 1.783},

@@ -1,5 +1,5 @@
-// Samples a material's data and chooses the fit: pole pairs for data with loss, and ordinary poles for the rest and for
-// format 1.
+// Samples a material's data and chooses the fit: a simple model where one will do, pole pairs for data with loss, and
+// ordinary poles for the rest and for format 1.
 #include "solver/fitting/measured.h"
 
 #include <spdlog/fmt/fmt.h>
@@ -11,6 +11,8 @@
 #include "solver/fitting/fit_band.h"
 #include "solver/fitting/pairs/pair_fit.h"
 #include "solver/fitting/samples.h"
+#include "solver/fitting/simple_models.h"
+#include "solver/model/bands.h"
 #include "solver/model/errors.h"
 #include "solver/model/memoized.h"
 
@@ -39,8 +41,22 @@ Demand demand_on(const Material& material, const Model& model, Interval band) {
   return {.asked = monitored, .leeway = has_time_monitor(model) ? 1.5 : 3, .tolerance = material.fit_tolerance};
 }
 
+// If all results are at one frequency, they do not depend on the material's dispersion.
+std::optional<Material> simple_model_for(const Material& material, const Model& model, const FitBand& where,
+                                         const PermittivitySamples& samples) {
+  if (material.fit_tolerance) return std::nullopt;
+  const bool is_lossy = has_loss(samples);
+  const std::optional<Interval> monitored = monitored_band(model);
+  if (monitored && monitored->length() == 0 && !material.fit_band && !has_time_monitor(model)) {
+    const Complex value = where.data->permittivity(monitored->low);
+    if (auto constant = constant_model(monitored->low, is_lossy ? value : value.real(), samples)) return constant;
+  }
+  return is_lossy ? std::nullopt : lossless_drude_model(samples);
+}
+
 Material poles_for(const Material& material, const Model& model, const FitBand& where, PermittivitySamples samples) {
   if (model.format > 1) {
+    if (std::optional<Material> simple = simple_model_for(material, model, where, samples)) return *simple;
     if (has_loss(samples)) {
       const FitTarget target = target_for(*where.data, samples, demand_on(material, model, where.band));
       return memoized(target, [](const FitTarget& own) { return fit_pairs(own); });

@@ -23,6 +23,7 @@ struct DataSet {
   std::vector<double> rows;  // the rising frequencies of a table; none for a formula
   std::string source;        // for messages
   std::vector<DataFault> faults;
+  double n_rounding = 0;  // the most by which a table's n is off, where it has few digits
 };
 
 struct Measurement {

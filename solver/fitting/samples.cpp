@@ -165,6 +165,8 @@ FitTarget target_for(const DataSet& set, const PermittivitySamples& samples, con
     const Complex unknown = interpolation_error(set, sample.frequency);
     sample.real_error = std::hypot(sample.real_error, std::min(unknown.real(), kMostWidening * sample.real_error));
     sample.loss_error = std::hypot(sample.loss_error, std::min(unknown.imag(), kMostWidening * sample.loss_error));
+    // Im ε = 2nk, so where n is small, as in a metal, its rounding scatters the loss from row to row.
+    sample.loss_error = std::max(sample.loss_error, 2 * set.n_rounding * std::sqrt(sample.value).imag());
     if (is_asked(sample.frequency)) continue;
     sample.loss_error = std::min(sample.loss_error * demand.leeway * demand.leeway, sample.real_error * demand.leeway);
     sample.real_error *= demand.leeway;

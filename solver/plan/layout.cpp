@@ -17,8 +17,10 @@ std::vector<ArrayShape> array_shapes(Polarization polarization, const SteppedMed
   PagedTerms::for_each([&]<class T>(T) { shapes.push_back({T::kFeature, T::kCoefficients, T::kStates, T::kNeutral}); });
   const bool is_hz = polarization == Polarization::kHz;
   const auto is_on_z = [&](const SteppedMedia::Pole& pole) { return pole.is_magnetic == is_hz; };
+  const auto has_array = [&](const SteppedMedia::Pole& pole) { return &pole == &media.poles()[pole.stepped_as]; };
+  const auto has_array_on_z = [&](const SteppedMedia::Pole& pole) { return has_array(pole) && is_on_z(pole); };
   const bool may_be_single =
-      std::ranges::count_if(media.poles(), is_on_z) == 1 && pole_components(polarization, media) == 1;
+      std::ranges::count_if(media.poles(), has_array_on_z) == 1 && pole_components(polarization, media) == 1;
   for (const SteppedMedia::Pole& pole : media.poles()) {
     const auto add_pole = [&](Features feature, int components) {
       const Features hints = mark_of_pole(static_cast<int>(shapes.size()) - kTermArrays) |
@@ -26,12 +28,12 @@ std::vector<ArrayShape> array_shapes(Polarization polarization, const SteppedMed
       shapes.push_back({feature, components * PoleTerm::kCoefficients,
                         components * PoleTerm::stored_states(pole.constants), PoleTerm::kNeutral, hints});
     };
-    if (is_on_z(pole)) {
+    if (has_array_on_z(pole)) {
       add_pole(may_be_single && !pole.constants.has_polarization() ? kSinglePole : kPoles, 1);
-    } else if (is_hz) {
+    } else if (has_array(pole) && is_hz) {
       add_pole(kInPlaneMedia, 2);
     } else {
-      shapes.emplace_back();  // in Ez, only surface elements have magnetic poles
+      shapes.emplace_back();  // it shares an array, or is a magnetic pole in Ez, which only elements have
     }
   }
   return shapes;

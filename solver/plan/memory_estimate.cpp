@@ -10,7 +10,8 @@ namespace wavetile {
 
 double estimate_grid_bytes(const Scene& scene, const Patch& patch) {
   const Scales scales(scene.model, scene.grid);
-  const SteppedMedia media(scene.medium.materials(), scene.medium.stepped_materials(), scene.grid.dt);
+  const SteppedMedia media(scene.medium.materials(), scene.medium.stepped_materials(), scene.grid.dt,
+                           scene.model.format);
   const std::vector<ArrayShape> shapes = array_shapes(scene.grid.polarization, media);
   const int copies = 2 * scene.grid.parts();
   const auto page_bytes = [&](const ArrayShape& shape) {

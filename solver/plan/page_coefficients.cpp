@@ -60,9 +60,14 @@ class PageConverter {
       const auto amount = [&](int n) { return std::isinf(points.epsilon_inf[n]) ? 0 : share.fill[n] * scale; };
       for (int n = 0; n < kPageCells; ++n) half_losses[n] += media_.half_loss(share.material, amount(n));
       for (int pole = media_.first_pole(share.material); pole < media_.end_pole(share.material); ++pole) {
-        std::vector<float>& strengths = strengths_[array_of_pole(pole)];
+        std::vector<float>& strengths = strengths_[array_of_pole(media_.poles()[pole].stepped_as)];
         strengths.resize(components * kPageCells);
-        for (int n = 0; n < kPageCells; ++n) strengths[component * kPageCells + n] = media_.strength(pole, amount(n));
+        for (int n = 0; n < kPageCells; ++n) {
+          float& sum = strengths[component * kPageCells + n];
+          const double exact = double{sum} + media_.strength(pole, amount(n));
+          sum = static_cast<float>(exact);
+          half_losses[n] += sum - exact;  // the loss must match the strength as it is rounded
+        }
       }
     }
     for (int n = 0; n < kPageCells; ++n) {

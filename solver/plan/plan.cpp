@@ -41,7 +41,7 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
       pml_shift_(pml_shift),
       scales_(scene.model, scene.grid),
       damping_(scene, PmlDesign(scene, pml_shift)),
-      media_(damping_.materials(), damping_.in_use(), scene.grid.dt),
+      media_(damping_.materials(), damping_.in_use(), scene.grid.dt, scene.model.format),
       layout_{.patch = patch, .features = FeatureMap(patch.frame())},
       update_(device, patch.frame().plane_size()),
       page_features_(device, patch.frame().page_count()) {

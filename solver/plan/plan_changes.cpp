@@ -47,7 +47,7 @@ void Plan::set_slots(Features kind, std::span<const QuadPlace> quads) {
 
 bool Plan::rewrite(const Scene& scene, const Rect& cells) {
   PlasmonDamping damping(scene, PmlDesign(scene, pml_shift_));
-  SteppedMedia media(damping.materials(), damping.in_use(), scene.grid.dt);
+  SteppedMedia media(damping.materials(), damping.in_use(), scene.grid.dt, scene.model.format);
   const auto steps_alike = [](const SteppedMedia::Pole& one, const SteppedMedia::Pole& other) {
     return one.constants == other.constants && one.is_magnetic == other.is_magnetic;
   };

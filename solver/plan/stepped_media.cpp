@@ -41,7 +41,7 @@ SteppedMedia::Pole relaxation(double delta, double tau) {
 Material as_rounded(std::span<const SteppedMedia::Pole> poles, double conductivity, double dt) {
   Material material{.conductivity = conductivity};
   const double hertz = 1 / (kTwoPi * dt);
-  for (const auto& [constants, strength, is_magnetic] : poles) {
+  for (const auto& [constants, strength, is_magnetic, stepped_as] : poles) {
     const double loss = constants.damping, restoring = constants.restoring, inertia = constants.inertia;
     const double divisor = 2 / (1 - std::min(loss, 1 - 0x1p-25));
     const double scale = 2 * divisor * strength;
@@ -60,7 +60,8 @@ Material as_rounded(std::span<const SteppedMedia::Pole> poles, double conductivi
 
 }  // namespace
 
-SteppedMedia::SteppedMedia(const std::vector<Material>& materials, const std::vector<int>& used, double dt) {
+SteppedMedia::SteppedMedia(const std::vector<Material>& materials, const std::vector<int>& used, double dt,
+                           int format) {
   const auto radians = [&](double frequency) { return kTwoPi * frequency * dt; };
   const auto squared = [&](double frequency) { return radians(frequency) * radians(frequency); };
   for (int m = 0; m < std::ssize(materials); ++m) {
@@ -86,6 +87,13 @@ SteppedMedia::SteppedMedia(const std::vector<Material>& materials, const std::ve
         worst_gain(rounded, std::numeric_limits<float>::epsilon()).conductivity * dt / (2 * kEps0);
   }
   first_poles_.push_back(static_cast<int>(poles_.size()));
+  for (Pole& pole : poles_) {
+    const auto is_alike = [&](const Pole& other) {
+      return other.constants == pole.constants && other.is_magnetic == pole.is_magnetic;
+    };
+    pole.stepped_as =
+        static_cast<int>((format == 1 ? &pole : &*std::ranges::find_if(poles_, is_alike)) - poles_.data());
+  }
 }
 
 // It sums the rounded strengths, because those are what the poles will use.

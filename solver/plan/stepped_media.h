@@ -19,10 +19,13 @@ class SteppedMedia {
     PoleConstants constants;
     double strength = 0;
     bool is_magnetic = false;
+    // The first pole with the same constants. The equations are linear, so such poles are stepped as that one, with the
+    // sum of their strengths. In format 1 every pole is its own.
+    int stepped_as = 0;
   };
 
-  // `used` lists indices into `materials`, in rising order.
-  SteppedMedia(const std::vector<Material>& materials, const std::vector<int>& used, double dt);
+  // `used` lists indices into `materials`, in rising order. `format` is Model::format.
+  SteppedMedia(const std::vector<Material>& materials, const std::vector<int>& used, double dt, int format);
 
   // The poles of all the materials in use, material after material.
   [[nodiscard]] const std::vector<Pole>& poles() const { return poles_; }

@@ -60,7 +60,7 @@ Complex stepped_susceptibility(const SteppedMedia& media, int material, double f
 }
 
 void expect_passive_when_stepped(const Material& material, double dt, double fill) {
-  const SteppedMedia media({material}, {0}, dt);
+  const SteppedMedia media({material}, {0}, dt, kFormat);
   const double nyquist = 0.5 / dt;
   EXPECT_GE(least_loss([&](double frequency) {
               return frequency < 0.999 * nyquist ? stepped_susceptibility(media, 0, fill, kTwoPi * frequency * dt) : 0;
@@ -234,7 +234,7 @@ TEST(PolePairs, AreSteppedWithTheirPermittivityAtTheWarpedFrequency) {
        std::vector<LorentzPole>{{1, 5e14, 1e14, 0.1}, {0, 5e14, 1e14, 0.1}, {1, 5e14, 1e14, cancelling}}) {
     const Material material{.conductivity = 1e5, .lorentz = {pair}};
     const Complex found =
-        stepped_susceptibility(SteppedMedia({material}, {0}, kStep), 0, kFill, kTwoPi * kFrequency * kStep);
+        stepped_susceptibility(SteppedMedia({material}, {0}, kStep, kFormat), 0, kFill, kTwoPi * kFrequency * kStep);
     EXPECT_LT(std::abs(found - kFill * material.susceptibility(std::tan(kPi * kFrequency * kStep) / (kPi * kStep))),
               1e-6);
   }
