@@ -108,6 +108,7 @@ void RowRing::load(RingRow& row, int y) const {
   row[YeeTerm::kV][begin_ - 1] = row[YeeTerm::kU][end_] = row[YeeTerm::kZ][end_] = 0;
   for (const Span& span : spans_->of_row(y)) {
     if (span.features & kCross) row[CrossTerm::kOffDiagonal][span.end] = 0;
+    if (span.features & kCorners) row[CornerTerm::kUpperLeft][span.end] = row[CornerTerm::kLowerLeft][span.end] = 0;
   }
   for_each_array_piece(y, begin_, end_, [&](const ArrayUse& use, std::int32_t page, int in_page, int x, int /*count*/) {
     const PagedArray& array = *use.array;

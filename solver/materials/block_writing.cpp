@@ -75,11 +75,15 @@ MediumBlock reframed(const MediumBlock& core, const Rect& cells, const Grid& gri
   const Rect& from = core.cells;
   const Rect inside{nearest_in_grid(grid.x, from.x0), nearest_in_grid(grid.y, from.y0), from.x1, from.y1};
   const Rect x_links{inside.x0, from.y0, from.x1, from.y1}, y_links{from.x0, inside.y0, from.x1, from.y1};
+  const auto moved_coupling = [&](const std::vector<float>& values) {
+    std::vector<float> moved = moved_values(values, from, cells, inside, 0);
+    if (std::ranges::all_of(moved, [](float value) { return value == 0; })) moved.clear();
+    return moved;
+  };
   MediumBlock block{.cells = cells,
                     .z = moved_points(core.z, from, cells, inside),
                     .x_inverse = spread_values(core.x_inverse, from, cells, x_links),
                     .y_inverse = spread_values(core.y_inverse, from, cells, y_links),
-                    .cross = moved_values(core.cross, from, cells, inside, 0),
                     .x_dispersive = moved_points(core.x_dispersive, from, cells, x_links),
                     .y_dispersive = moved_points(core.y_dispersive, from, cells, y_links),
                     .elements = core.elements,
@@ -87,7 +91,8 @@ MediumBlock reframed(const MediumBlock& core, const Rect& cells, const Grid& gri
                     .y_widening = moved_values(core.y_widening, from, cells, y_links, 0),
                     .permittivity = spread_values(core.permittivity, from, cells, inside)};
   std::erase_if(block.elements, [&](const SurfaceElement& element) { return !cells.contains(element.i, element.j); });
-  if (std::ranges::all_of(block.cross, [](float value) { return value == 0; })) block.cross.clear();
+  block.cross = moved_coupling(core.cross);
+  std::ranges::transform(core.corners, block.corners.begin(), moved_coupling);
   for (DispersivePoints* points : {&block.x_dispersive, &block.y_dispersive}) {
     if (points->fills.empty()) points->epsilon_inf.clear();
   }

@@ -32,7 +32,8 @@ class InPlaneBuilder {
         strips_(table, grid, geometry, mesh_),
         stiffness_(geometry.cells()),
         links_(geometry.cells()),
-        dispersive_(table.has_in_plane_dispersion() ? block.cells : Rect{}) {}
+        dispersive_(table.has_in_plane_dispersion() ? block.cells : Rect{}),
+        has_corners_(table.format() > 1 && !(grid.polarization == Polarization::kEz && table.has_skin())) {}
 
   Stiffness build(const SeeCell& see) && {
     const auto [x0, y0, x1, y1] = block_.cells;
@@ -126,6 +127,16 @@ class InPlaneBuilder {
     block_.elements.push_back(std::move(element));
   }
 
+  // Couples two links of z point (i, j). The coupling is made a few roundings weaker, so that a tensor of rank one is
+  // still not negative in single precision.
+  void add_corner(Index i, Index j, Index x_row, Index y_column, double coupling) {
+    constexpr double kMargin = 1e-6;
+    if (!block_.cells.contains(i, j)) return;
+    std::vector<float>& corner = block_.corners[corner_number(x_row < j, y_column < i)];
+    corner.resize(block_.cells.area());
+    corner[block_.cells.offset(i, j)] += static_cast<float>((1 - kMargin) * coupling);
+  }
+
   // Adds the links of one kind over `cells`. Those in a uniform, constant medium take a short cut.
   void add_links(LinkKind kind, const Rect& cells) {
     const bool is_clear_of_walls = !reaches_a_wall(grid_, cells);
@@ -195,8 +206,9 @@ class InPlaneBuilder {
     });
   }
 
-  // Splits a triangle's tensor into a SurfaceElement of rank one, which carries all of xy, and a remainder on each of
-  // its two links. With c = |xy| / √(xx yy), the element takes the share c of xx and of yy.
+  // In a constant medium a triangle's xy is a corner term. Otherwise its tensor is split into a SurfaceElement of rank
+  // one, which carries all of xy, and a remainder on each of its two links. With c = |xy| / √(xx yy), the element takes
+  // the share c of xx and of yy.
   void add_triangle_term(const FittedMesh::Triangle& triangle, const SymmetricTensor& tensor,
                          const ScalarMedium& medium) {
     const auto& [i, j, right, up] = triangle;
@@ -209,7 +221,10 @@ class InPlaneBuilder {
     const auto [xx, yy, xy] =
         scaled(open, squared_wall_factor(grid_, kXLink, i, x_row), squared_wall_factor(grid_, kYLink, y_column, j));
     double coupling = 0;
-    if (std::abs(xy) > kNegligible && xx > 0 && yy > 0) {
+    const bool is_coupled = std::abs(xy) > kNegligible && xx > 0 && yy > 0;
+    if (is_coupled && has_corners_ && !medium.is_dispersive()) {
+      add_corner(i, j, x_row, y_column, xy / medium.epsilon_inf);
+    } else if (is_coupled) {
       coupling = std::min(1.0, std::abs(xy) / std::sqrt(xx * yy));
       add_element({i, x_row, static_cast<int>(y_column - i), static_cast<int>(j - x_row),
                    static_cast<float>(std::sqrt(coupling * xx)),
@@ -263,6 +278,10 @@ class InPlaneBuilder {
     if (!in_grid(grid_, i - 1, j - 1) || !in_grid(grid_, i + 1, j + 1)) {
       if (grid_.polarization == Polarization::kHz)
         crosses_at_walls_.push_back({i, j, std::clamp(cross, -weakest, weakest)});
+    } else if (has_corners_ && table_.may_need_fitted_mesh()) {
+      // Then no tile needs both terms.
+      for_each_cell({i - 1, j - 1, i + 1, j + 1},
+                    [&](Index y_column, Index x_row) { add_corner(i, j, x_row, y_column, cross / 4); });
     } else if (block_.cells.contains(i, j)) {
       block_.cross.resize(block_.cells.area());
       block_.cross[block_.cells.offset(i, j)] = static_cast<float>(cross);
@@ -270,12 +289,14 @@ class InPlaneBuilder {
   }
 
   // The flux on a wall needs a weight of its own, which `cross` cannot give. So each of the cell's four products 2 Fx
-  // Fy is written as (Fx + Fy)² - Fx² - Fy²: one element, and a reduction of the two links' inverses.
+  // Fy is a corner term, or in format 1 is written as (Fx + Fy)² - Fx² - Fy²: one element, and a reduction of the two
+  // links' inverses.
   void add_cross_at_wall(Index i, Index j, double cross) {
     for_each_cell({i - 1, j - 1, i + 1, j + 1}, [&](Index y_column, Index x_row) {
       const double xx = std::abs(cross) / 4 * squared_wall_factor(grid_, kXLink, i, x_row);
       const double yy = std::abs(cross) / 4 * squared_wall_factor(grid_, kYLink, y_column, j);
       if (xx == 0 || yy == 0) return;
+      if (has_corners_) return add_corner(i, j, x_row, y_column, std::copysign(std::sqrt(xx * yy), cross));
       add_element({i, x_row, static_cast<int>(y_column - i), static_cast<int>(j - x_row),
                    static_cast<float>(std::sqrt(xx)), static_cast<float>(std::copysign(std::sqrt(yy), cross))},
                   ScalarMedium{});
@@ -317,6 +338,9 @@ class InPlaneBuilder {
   LinkArray<LinkSums> links_;
   std::vector<CrossAtWall> crosses_at_walls_;
   LinkArray<std::vector<DispersiveTerm>> dispersive_;
+  // Whether constant couplings are corner terms, and not elements. In Ez a conductor's impedance goes in series with a
+  // link's whole inverse, which is passive only if no coupling relies on that inverse.
+  bool has_corners_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 // The two polarizations are duals, so formulas are written with ε, and hold with μ for a magnetic field.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "kernels/rect.h"
@@ -29,7 +30,8 @@ struct DispersivePoints {
 
 // A term of rank one in the inverse permittivity tensor, for oblique surfaces and walls. It is a scalar medium that
 // sees the flux d = x_weight Dx + y_weight Dy, and adds x_weight d / ε(ω) to Ex and y_weight d / ε(ω) to Ey. Any sum of
-// such terms is symmetric and passive. An element that is not dispersive has no shares.
+// such terms is symmetric and passive. One that is not dispersive has no shares, and is mostly given as
+// MediumBlock::corners instead.
 struct SurfaceElement {
   // The share of one material's susceptibility.
   struct Share {
@@ -45,10 +47,14 @@ struct SurfaceElement {
   std::vector<Share> shares;
 };
 
+// Numbers the four pairs of an x link and a y link that meet at a z point, as the kernels' CornerTerm does.
+constexpr int corner_number(bool is_lower, bool is_left) { return (is_lower ? 2 : 0) + (is_left ? 1 : 0); }
+
 // Arrays are row-major over `cells`. With F the in-plane flux over its vacuum constant (B / μ₀ or D / ε₀),
 //
 //   x field(i, j) = x_inverse Fx(i, j) + Fx(i, j) / x_dispersive(ω) + its surface elements
-//                   + ¼ Σ over the cells (i, j) and (i, j + 1) of cross × (the Fy on both faces of that cell),
+//                   + ¼ Σ over the cells (i, j) and (i, j + 1) of cross × (the Fy on both faces of that cell)
+//                   + Σ over the four corners on this face of their coefficient × the Fy on their other face,
 //
 // and likewise for y, with the cells (i, j) and (i + 1, j). Walls and `pec` are part of these numbers.
 struct MediumBlock {
@@ -59,6 +65,9 @@ struct MediumBlock {
   std::vector<float> x_inverse, y_inverse;
   // The off-diagonal term of the inverse tensor, at the z points. It is empty if it is zero throughout.
   std::vector<float> cross;
+  // Off-diagonal terms that couple one x link of a z point to one of its y links, by corner_number(). Each is empty if
+  // it is zero throughout.
+  std::array<std::vector<float>, 4> corners;
   // These are empty if no point has such a term. Otherwise a point that has none has an infinite epsilon_inf.
   DispersivePoints x_dispersive, y_dispersive;
   // The elements whose (i, j) is in `cells`, in an order that does not depend on the block.

@@ -18,6 +18,7 @@ class PageConverter {
   PageCoefficients convert() && {
     convert_z();
     convert_tensor();
+    convert_corners();
     convert_in_plane_media();
     convert_elements();
     convert_widening();
@@ -103,6 +104,19 @@ class PageConverter {
     std::vector<float> crosses = block_.cross;
     for (float& cross : crosses) cross = static_cast<float>(cross * scales_.dy_over_dx() / (4 * reference));
     add_term<CrossTerm>(std::move(crosses));
+  }
+
+  void convert_corners() {
+    static_assert(corner_number(true, false) == CornerTerm::kLowerRight &&
+                  corner_number(false, true) == CornerTerm::kUpperLeft);
+    if (std::ranges::all_of(block_.corners, &std::vector<float>::empty)) return;
+    const double scale = scales_.dy_over_dx() / scales_.reference_inverse();
+    std::vector<float> planes = planes_for<CornerTerm>();
+    for (int n = 0; n < CornerTerm::kCoefficients; ++n) {
+      std::ranges::transform(block_.corners[n], plane_in(planes, n),
+                             [&](float coupling) { return static_cast<float>(coupling * scale); });
+    }
+    add_term<CornerTerm>(std::move(planes));
   }
 
   void convert_in_plane_media() {

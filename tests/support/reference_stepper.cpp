@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solver/plan/plasmon_damping.h"
+#include "tests/support/corners.h"
 
 namespace wavetile {
 namespace {
@@ -151,6 +152,10 @@ void ReferenceStepper::find_plane_fields() {
       }
     }
   }
+  for_each_corner(medium_, [&](Index i, Index j, Index x_row, Index y_column, double coupling) {
+    add(field_[kX], i, x_row, coupling * value(flux_[kY], y_column, j));
+    add(field_[kY], y_column, j, coupling * value(flux_[kX], i, x_row));
+  });
   for (std::size_t n = 0; n < elements_.size(); ++n) {
     const SurfaceElement& e = medium_.elements[n];
     const double x_weight = e.x_weight;

@@ -203,6 +203,28 @@ TEST(MeasuredMaterial, KeepsTheDispersionOfAGlassAndAddsNoLoss) {
   EXPECT_EQ(index(1.55).imag(), 0);
 }
 
+TEST(MeasuredMaterial, IsOneLosslessDrudePoleOnlyOverANarrowBand) {
+  const Material silicon = resolved_with("{library: silicon}", "[1.5 um, 1.6 um]").materials[2];
+  ASSERT_EQ(silicon.pole_count(), 1);
+  EXPECT_EQ(silicon.drude.at(0).damping, 0);
+  const Material close = resolved_with("{library: silicon, tolerance: 1e-6}", "[1.5 um, 1.6 um]").materials[2];
+  const auto error = [&](double micrometres) {
+    return std::sqrt(silicon.permittivity_at(hertz(micrometres)) / close.permittivity_at(hertz(micrometres))).real() -
+           1;
+  };
+  for (const double micrometres : {1.5, 1.55, 1.6}) EXPECT_NEAR(error(micrometres), 0, 1e-4);
+  EXPECT_NEAR(1.55 * (error(1.56) - error(1.54)) / 0.02, 0, 3e-4);  // in the group index
+  EXPECT_TRUE(resolved_with("{library: silicon}", "[1.3 um, 1.7 um]").materials[2].drude.empty());
+}
+
+TEST(MeasuredMaterial, HasNoPolesIfOneFrequencyIsAskedFor) {
+  const Material silicon = resolved_with("{library: silicon}", "600 nm").materials[2];
+  EXPECT_EQ(silicon.pole_count(), 0);
+  EXPECT_LT(std::abs(std::sqrt(silicon.permittivity_at(hertz(0.6))) - Complex(3.94, 0.02)), 1e-3);
+  EXPECT_FALSE(resolved_with("{library: silica}", "1.55 um").materials[2].is_dispersive());
+  EXPECT_GT(resolved_with("{library: gold}", "600 nm").materials[2].pole_count(), 0);
+}
+
 TEST(Library, HasTheKnownIndices) {
   struct Known {
     std::string name, frequency;

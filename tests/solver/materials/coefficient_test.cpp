@@ -42,6 +42,18 @@ TEST(Medium, SmoothsPermeabilityAsItsDualPermittivity) {
   EXPECT_FALSE(a.cross.empty());
 }
 
+TEST(Medium, NeedsElementsOnlyInDispersiveTriangles) {
+  Model model = holding(Polarization::kHz, {{disc(4.2, 4.9, 3), kCeramic}, {disc(11, 11.3, 3), kGlass}});
+  const MediumBlock dielectrics = Sampled(model).block;
+  EXPECT_TRUE(dielectrics.elements.empty());
+  EXPECT_TRUE(dielectrics.cross.empty());
+  EXPECT_THAT(dielectrics.corners, testing::Each(testing::Not(testing::IsEmpty())));
+  model.geometry[0].material = kMetal;
+  const MediumBlock metal = Sampled(model).block;
+  EXPECT_FALSE(metal.elements.empty());
+  for (const SurfaceElement& element : metal.elements) EXPECT_FALSE(element.shares.empty());
+}
+
 TEST(Medium, NeedsNoElementsForAMetalSurfaceAlongAnAxis) {
   const Model model = holding(Polarization::kHz, {{block_of(4.3, 9, 0, 16), kMetal}});
   const Sampled sampled(model);

@@ -6,6 +6,7 @@
 
 #include "solver/materials/cell_array.h"
 #include "tests/solver/materials/scenes.h"
+#include "tests/support/corners.h"
 
 namespace wavetile {
 namespace {
@@ -27,6 +28,9 @@ class InPlaneEnergy {
       if (block_.cross.empty() || block_.cross[k] == 0) return;
       for_each_cell({i - 1, j - 1, i + 1, j + 1},
                     [&](Index a, Index b) { add(link(0, i, b), link(1, a, j), block_.cross[k] / 2); });
+    });
+    for_each_corner(block_, [&](Index i, Index j, Index x_row, Index y_column, double coupling) {
+      if (links.contains(i, j)) add(link(0, i, x_row), link(1, y_column, j), 2 * coupling);
     });
     for (const SurfaceElement& e : block_.elements) {
       if (!links.contains(e.i, e.j)) continue;
@@ -111,6 +115,7 @@ std::vector<float> numbers_of(const MediumBlock& block, Index i, Index j) {
   const Index k = block.cells.offset(i, j);
   std::vector<float> numbers{block.x_inverse[k], block.y_inverse[k], block.permittivity[k],
                              block.cross.empty() ? 0 : block.cross[k]};
+  for (const std::vector<float>& corner : block.corners) numbers.push_back(corner.empty() ? 0 : corner[k]);
   for (const DispersivePoints* points : {&block.z, &block.x_dispersive, &block.y_dispersive}) {
     numbers.push_back(points->epsilon_inf.empty() ? INFINITY : points->epsilon_inf[k]);
     for (const auto& [material, fill] : points->fills) {

@@ -32,6 +32,7 @@ Boundaries periodic(bool along_x, bool along_y, std::array<double, 2> bloch = {}
 
 std::vector<Sketch> sketches() {
   const Material glass{.permittivity = 4};
+  const Material silicon{.permittivity = 12};
   const Material magnet{.permittivity = 2, .permeability = 3};
   const Material pec{.is_pec = true};
   const Material lossy{.permittivity = 3, .conductivity = 2e4};
@@ -46,12 +47,15 @@ std::vector<Sketch> sketches() {
   std::vector<Sketch> all;
   for (const Polarization polarization : {Polarization::kEz, Polarization::kHz}) {
     all.push_back({"glass", polarization, open, 53, 38.5, {glass}});
+    all.push_back({"high contrast", polarization, open, 44, 39.3, {silicon, glass}});
     all.push_back({"one pole", polarization, open, 47, 41, {drude, lossy}});
     all.push_back({"everything", polarization, open, 43.3, 37, {drude, dye, magnet, pec}});
     all.push_back({"pole pairs", polarization, open, 39, 35.4, {pairs, drude}});
     all.push_back({"conductor", polarization, open, 41, 36.2, {steel, glass}});
     all.push_back({"conductor and poles", polarization, open, 45.6, 38, {steel, dye, drude}});
     all.push_back({"walls", polarization, walls, 37, 32, {dye, glass, pec}});
+    all.push_back({"glass at walls", polarization, walls, 31, 29.6, {glass}});
+    all.push_back({"shared pole", polarization, open, 40, 37, {drude, {.permittivity = 3, .drude = {{7e14, 4e13}}}}});
     all.push_back({"periodic", polarization, periodic(true, true), 35, 33, {drude, dye, glass}});
     all.push_back({"two cells tall", polarization, periodic(false, true), 70, 2, {dye, glass}});
     all.push_back({"one cell wide", polarization, periodic(true, false), 1, 70, {dye, glass}});
