@@ -2,6 +2,7 @@
 #include "kernels/device/gpu.cuh"
 #include "kernels/fields/for_each_cell.h"
 #include "kernels/fields/halo.h"
+#include "kernels/fields/page_copies.h"
 #include "kernels/fields/readout.h"
 #include "kernels/fields/weighted_sums.h"
 #include "kernels/fields/z_energy.h"
@@ -34,6 +35,7 @@ void for_each_cell(Device& gpu, Index columns, Index rows, const Job& job) {
 }
 
 template void for_each_cell(Device&, Index, Index, const CopyHalo&);
+template void for_each_cell(Device&, Index, Index, const CopyPages&);
 template void for_each_cell(Device&, Index, Index, const ReadArea&);
 template void for_each_cell(Device&, Index, Index, const ReadPoints&);
 template void for_each_cell(Device&, Index, Index, const SumZEnergy&);

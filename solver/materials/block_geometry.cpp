@@ -10,6 +10,23 @@ Index end_of_period(const Axis& axis, Index start, Index end) {
   return axis.is_periodic() ? std::min(end, round_down(start, axis.cells) + axis.cells) : end;
 }
 
+// Calls visit(part) for the part of `cells` in each period.
+template <class Visit>
+void for_each_period(const Grid& grid, const Rect& cells, Visit visit) {
+  for (Index y0 = cells.y0; y0 < cells.y1; y0 = end_of_period(grid.y, y0, cells.y1)) {
+    for (Index x0 = cells.x0; x0 < cells.x1; x0 = end_of_period(grid.x, x0, cells.x1)) {
+      visit(Rect{x0, y0, end_of_period(grid.x, x0, cells.x1), end_of_period(grid.y, y0, cells.y1)});
+    }
+  }
+}
+
+// All that is within `reach` of the centres of `cells`, with the first of them at `first`.
+Box box_from(Point first, const Rect& cells, double reach) {
+  constexpr double kClearOfRounding = 1e-3;
+  const Point size{static_cast<double>(cells.width() - 1), static_cast<double>(cells.height() - 1)};
+  return Box{first, first + size}.grown(reach + kClearOfRounding);
+}
+
 // Room for the local geometry at each level of halving.
 std::vector<LocalGeometry> levels_for(const Rect& cells) {
   return std::vector<LocalGeometry>(std::bit_width(static_cast<std::uint64_t>(cells.area())) + 2);
@@ -20,13 +37,10 @@ std::vector<LocalGeometry> levels_for(const Rect& cells) {
 BlockGeometry::BlockGeometry(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach)
     : grid_(grid), cells_(cells), reach_(reach), region_of_(cells) {
   std::vector<LocalGeometry> levels = levels_for(cells);
-  for (Index y0 = cells.y0; y0 < cells.y1; y0 = end_of_period(grid.y, y0, cells.y1)) {
-    for (Index x0 = cells.x0; x0 < cells.x1; x0 = end_of_period(grid.x, x0, cells.x1)) {
-      const Rect part{x0, y0, end_of_period(grid.x, x0, cells.x1), end_of_period(grid.y, y0, cells.y1)};
-      levels.front() = drawing.local_geometry(box_around(part));
-      divide(part, levels);
-    }
-  }
+  for_each_period(grid, cells, [&](const Rect& part) {
+    levels.front() = drawing.local_geometry(box_around(part));
+    divide(part, levels);
+  });
 }
 
 BlockGeometry::BlockGeometry(LocalGeometry whole, const Grid& grid, const Rect& cells, double reach)
@@ -42,10 +56,7 @@ bool BlockGeometry::is_uniform() const {
   });
 }
 
-Box BlockGeometry::box_around(const Rect& cells) const {
-  constexpr double kClearOfRounding = 1e-3;
-  return Box{centre(cells.x0, cells.y0), centre(cells.x1 - 1, cells.y1 - 1)}.grown(reach_ + kClearOfRounding);
-}
+Box BlockGeometry::box_around(const Rect& cells) const { return box_from(centre(cells.x0, cells.y0), cells, reach_); }
 
 // levels[0] is the geometry of `cells`. The other levels are scratch space for its parts.
 void BlockGeometry::divide(const Rect& cells, std::span<LocalGeometry> levels) {
@@ -66,6 +77,21 @@ void BlockGeometry::divide(const Rect& cells, std::span<LocalGeometry> levels) {
     levels[1].assign_part(local, box_around(half));
     divide(half, levels.subspan(1));
   }
+}
+
+std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, Rect cells, double reach) {
+  if (grid.x.is_periodic() && cells.width() >= grid.x.cells) cells = {0, cells.y0, grid.x.cells, cells.y1};
+  if (grid.y.is_periodic() && cells.height() >= grid.y.cells) cells = {cells.x0, 0, cells.x1, grid.y.cells};
+  std::optional<int> material;
+  bool is_mixed = false;
+  for_each_period(grid, cells, [&](const Rect& part) {
+    if (is_mixed) return;
+    const Point first{static_cast<double>(grid.x.wrap(part.x0)), static_cast<double>(grid.y.wrap(part.y0))};
+    const LocalGeometry local = drawing.local_geometry(box_from(first, part, reach));
+    is_mixed = !local.is_uniform() || material.value_or(local.base()) != local.base();
+    material = local.base();
+  });
+  return is_mixed ? std::nullopt : material;
 }
 
 }  // namespace wavetile

@@ -1,6 +1,7 @@
 // The geometry near each cell of a block, so that a cell's queries look at only a few edges.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -46,5 +47,8 @@ class BlockGeometry {
   std::vector<Region> regions_;
   CellArray<int> region_of_;
 };
+
+// The material, if there is only one within `reach` cells of these cells' centres.
+std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, Rect cells, double reach);
 
 }  // namespace wavetile

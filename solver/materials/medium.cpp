@@ -66,7 +66,12 @@ struct Medium::Parts {
     }
   }
 
-  // `cells` must be as core_of() gives them.
+  // The cells that must be sampled to give those asked for.
+  [[nodiscard]] Rect core_for(const Rect& cells) const {
+    return core_of(cells.grown(redistributes_epsilon() ? kRedistributionMargin : 0), grid);
+  }
+
+  // `cells` must be as core_for() gives them.
   [[nodiscard]] MediumBlock sample_core(const Rect& cells) const {
     MediumBlock block{.cells = cells};
     const bool has_wall = reaches_a_wall(grid, cells);
@@ -153,10 +158,15 @@ Medium::~Medium() = default;
 MediumBlock Medium::sample(const Rect& cells) const {
   if (cells.empty()) return {.cells = cells};
   const Grid& grid = parts_->grid;
-  MediumBlock core =
-      parts_->sample_core(core_of(cells.grown(parts_->redistributes_epsilon() ? kRedistributionMargin : 0), grid));
+  MediumBlock core = parts_->sample_core(parts_->core_for(cells));
   if (core.cells == cells && in_grid(grid, cells.x0, cells.y0)) return core;
   return reframed(core, cells, grid);
+}
+
+std::optional<int> Medium::only_material(const Rect& cells) const {
+  const Rect seen = parts_->core_for(cells).grown(kInPlaneMargin);
+  if (parts_->wires.reach(seen)) return std::nullopt;
+  return only_material_near(parts_->drawing, parts_->grid, seen, parts_->reach());
 }
 
 bool Medium::may_widen_links() const { return parts_->table.movable_epsilon() > 0; }

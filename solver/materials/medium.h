@@ -9,6 +9,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "solver/grid/grid.h"
 #include "solver/materials/medium_block.h"
@@ -28,6 +29,10 @@ class Medium {
   // wall or the PML the z field is held at zero and nothing is dispersive, though the flux on the edge itself (face -1
   // or cells - 1) may be.
   [[nodiscard]] MediumBlock sample(const Rect& cells) const;
+
+  // The material of `cells`, if nothing else is near enough to change their coefficients. It costs far less than
+  // sample().
+  [[nodiscard]] std::optional<int> only_material(const Rect& cells) const;
 
   // Whether any block may have an x_widening or a y_widening.
   [[nodiscard]] bool may_widen_links() const;

@@ -17,21 +17,8 @@ const T* keep_on_device(Device& device, std::vector<Buffer<std::byte>>& owner, s
   return reinterpret_cast<const T*>(owner.emplace_back(device, std::as_bytes(values)).data());
 }
 
-// Copies the pieces into one, and frees each as it goes.
-const float* join_on_device(Device& device, std::vector<Buffer<float>>& pieces) {
-  if (pieces.size() > 1) {
-    Index size = 0;
-    for (const Buffer<float>& piece : pieces) size += piece.size();
-    Buffer<float> joined(device, size);
-    float* next = joined.data();
-    for (Buffer<float>& piece : pieces) {
-      device.copy(next, piece.data(), piece.size() * sizeof(float));
-      next += std::exchange(piece, {}).size();
-    }
-    pieces.resize(1);
-    pieces.front() = std::move(joined);
-  }
-  return pieces.empty() ? nullptr : pieces.front().data();
+std::vector<float> neutral_page(const ArrayShape& shape) {
+  return std::vector(Index{shape.coefficient_planes} * kPageCells, shape.neutral);
 }
 
 }  // namespace
@@ -43,11 +30,11 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
       damping_(scene, PmlDesign(scene, pml_shift)),
       media_(damping_.materials(), damping_.in_use(), scene.grid.dt, scene.model.format),
       layout_{.patch = patch, .features = FeatureMap(patch.frame())},
-      update_(device, patch.frame().plane_size()),
+      update_{Buffer<float>(device, patch.frame().plane_size())},
       page_features_(device, patch.frame().page_count()) {
   for (const ArrayShape& shape : array_shapes(scene.grid.polarization, media_)) {
     layout_.arrays.push_back({.shape = shape, .pages = std::vector<std::int32_t>(patch.frame().page_count())});
-    coefficients_.emplace_back().on_host.assign(shape.coefficient_planes * kPageCells, shape.neutral);
+    coefficients_.emplace_back().upload.add(neutral_page(shape), 0);
   }
   VariationMarker variation(patch.frame());
   BandSampler{scene, patch, scales_, damping_, media_}.for_each_band(
@@ -55,7 +42,7 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
         add_band(band);
         for (Index n = 0; n < std::ssize(band.pages); ++n) {
           const Rect cells = band.cells_of_page(n);
-          variation.add(std::move(band.uniform[n]), patch.x_of(cells.x0), patch.y_of(cells.y0), layout_.features);
+          variation.add(band.pages[n]->uniform, patch.x_of(cells.x0), patch.y_of(cells.y0), layout_.features);
         }
         if (!band.shown.empty()) show(band.shown, std::exchange(band.permittivity, {}));
       });
@@ -64,47 +51,43 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
   tables_.parts = scene.grid.parts();
   tables_.live = patch.live();
   tables_.aspect = static_cast<float>(std::pow(scales_.dy_over_dx(), -2));
-  tables_.update = update_.data();
+  tables_.update = update_.values.data();
   tables_.page_features = page_features_.data();
   tables_.pole_components = pole_components(scene.grid.polarization, media_);
+  publish_coefficients();
   publish_layout();
   publish_features();
 }
 
 void Plan::add_band(const SampledBand& band) {
-  const Rect& stored = patch().stored();
-  const Index rows_at_once = band.cells.width() == stored.width() ? band.cells.height() : 1;
-  for (Index j = band.cells.y0; j < band.cells.y1; j += rows_at_once) {
-    update_.upload(
-        std::span(band.update).subspan(band.cells.offset(band.cells.x0, j), rows_at_once * band.cells.width()),
-        stored.offset(band.cells.x0, j));
-  }
   for (Index n = 0; n < std::ssize(band.pages); ++n) {
     const Rect cells = patch().in_frame(band.cells_of_page(n));
-    add_page(band.pages[n], static_cast<int>(cells.x0), static_cast<int>(cells.y0));
+    add_page(*band.pages[n], static_cast<int>(cells.x0), static_cast<int>(cells.y0));
   }
-  for (GrowingCoefficients& array : coefficients_) {
+  update_.upload.send(device_);
+  for (Coefficients& array : coefficients_) {
     throw_if_interrupted();
-    if (!array.on_host.empty()) array.on_device.emplace_back(device_, array.on_host);
-    array.on_host.clear();
+    array.upload.send(device_);
   }
 }
 
-void Plan::add_page(const PageCoefficients& page, int x, int y) {
+void Plan::add_page(const SampledPage& sampled, int x, int y) {
+  const PageCoefficients& page = sampled.coefficients;
   const Index place = patch().frame().page(x, y);
+  update_.upload.add(page.update, patch().frame().cell(x, y), sampled.is_shared);
   for (int n = 0; n < std::ssize(layout_.arrays); ++n) {
     HostArray& array = layout_.arrays[n];
     const auto given = std::ranges::find(page.arrays, n, &ArrayPage::array);
     const bool is_given = given != page.arrays.end();
-    const Index size = Index{array.shape.coefficient_planes} * kPageCells;
-    if (array.pages[place] != 0 && size > 0) {
-      coefficients_[n].on_device.front().upload(is_given ? given->coefficients : std::vector(size, array.shape.neutral),
-                                                array.pages[place] * size);
-    } else if (is_given) {
+    if (is_given && array.pages[place] == 0) {
       array.pages[place] = array.page_count++;
-      std::vector<float>& coefficients = coefficients_[n].on_host;
-      coefficients.insert(coefficients.end(), given->coefficients.begin(), given->coefficients.end());
       ++revision_.layout;
+    }
+    const Index offset = Index{array.pages[place]} * array.shape.coefficient_planes * kPageCells;
+    if (is_given) {
+      coefficients_[n].upload.add(given->coefficients, offset, sampled.is_shared);
+    } else if (offset != 0) {
+      coefficients_[n].upload.add(neutral_page(array.shape), offset);
     }
     if (!is_given) continue;
     Rect needed = moved_by(given->needed, x, y);
@@ -172,6 +155,20 @@ void Plan::add_pml(const PmlDesign& design) {
   tables_.interior = patch().in_frame(patch().grid().domain_cells());
 }
 
+void Plan::publish_coefficients() {
+  update_.upload.place(device_, update_.values.data(), patch().frame().width);
+  for (int n = 0; n < std::ssize(layout_.arrays); ++n) {
+    throw_if_interrupted();
+    auto& [values, upload] = coefficients_[n];
+    const Index size = Index{layout_.arrays[n].page_count} * layout_.arrays[n].shape.coefficient_planes * kPageCells;
+    if (values.size() < size) {
+      const Buffer<float> earlier = std::exchange(values, Buffer<float>(device_, size));
+      if (earlier.size() > 0) device_.copy(values.data(), earlier.data(), earlier.size() * sizeof(float));
+    }
+    upload.place(device_, values.data(), kPageSide);
+  }
+}
+
 void Plan::publish_layout() {
   std::ranges::stable_sort(layout_.elements, {},
                            [](const Element& element) { return std::pair(element.y, element.x); });
@@ -188,8 +185,8 @@ void Plan::publish_layout() {
   std::vector<PoleArray> poles;
   for (int n = 0; n < std::ssize(layout_.arrays); ++n) {
     const HostArray& host = layout_.arrays[n];
-    const PagedArray array{keep(host.pages), join_on_device(device_, coefficients_[n].on_device), host.state,
-                           host.shape.coefficient_planes, host.shape.state_planes};
+    const PagedArray array{keep(host.pages), coefficients_[n].values.data(), host.state, host.shape.coefficient_planes,
+                           host.shape.state_planes};
     if (n < kTermArrays) {
       tables_.arrays[n] = array;
     } else {

@@ -6,6 +6,7 @@
 #include "kernels/device/buffer.h"
 #include "solver/plan/layout.h"
 #include "solver/plan/page_coefficients.h"
+#include "solver/plan/page_upload.h"
 #include "solver/plan/plasmon_damping.h"
 #include "solver/plan/pml_profile.h"
 #include "solver/plan/sampled_band.h"
@@ -49,10 +50,10 @@ class Plan {
   [[nodiscard]] bool rewrite(const Scene& scene, const Rect& cells);
 
  private:
-  // The coefficients of one paged array. They grow as bands are sampled, and publish() joins the pieces into one.
-  struct GrowingCoefficients {
-    std::vector<Buffer<float>> on_device;
-    std::vector<float> on_host;  // the new pages of the band being added
+  // The coefficients of one paged array, and the pages that publish_coefficients() is yet to write there.
+  struct Coefficients {
+    Buffer<float> values;
+    PageUpload upload;
   };
   struct SlotTable {
     std::vector<QuadPlace> quads;
@@ -60,7 +61,7 @@ class Plan {
   };
 
   void add_band(const SampledBand& band);
-  void add_page(const PageCoefficients& page, int x, int y);
+  void add_page(const SampledPage& sampled, int x, int y);
   void add_elements(const PageCoefficients& page, int x, int y);
   void remove_elements(const Rect& cells);
   void add_pml(const PmlDesign& design);
@@ -68,7 +69,8 @@ class Plan {
   void cover(int array, const Rect& cells);
   // Whether a feature is yet to be marked in the page at (x, y). If so, `needed` is the rectangle to mark.
   bool needs_mark(Features feature, int x, int y, Rect& needed);
-  // These two bring the device's tables up to date with layout_.
+  // These three bring the device's tables up to date with layout_.
+  void publish_coefficients();
   void publish_layout();
   void publish_features();
 
@@ -78,11 +80,11 @@ class Plan {
   PlasmonDamping damping_;
   SteppedMedia media_;
   Layout layout_;
-  std::vector<GrowingCoefficients> coefficients_;
+  std::vector<Coefficients> coefficients_;
   std::vector<ElementPole> element_poles_;
   // The features that a rewrite has marked over the whole of each page. It is empty until the first rewrite.
   std::vector<Features> whole_pages_;
-  Buffer<float> update_;
+  Coefficients update_;
   Buffer<Features> page_features_;
   std::vector<Buffer<std::byte>> pml_tables_, layout_tables_;
   SlotTable drive_, probes_;

@@ -68,6 +68,7 @@ bool Plan::rewrite(const Scene& scene, const Rect& cells) {
   remove_elements(patch().in_frame(pages));
   BandSampler{scene, patch(), scales_, damping_, media_}.for_each_band(
       pages, device_.threads(), [&](const SampledBand& band) { add_band(band); });
+  publish_coefficients();
   if (revision_.layout != before.layout) publish_layout();
   if (revision_ != before) publish_features();
   return true;

@@ -2,6 +2,7 @@
 #include "solver/plan/sampled_band.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "kernels/device/threads.h"
@@ -34,35 +35,61 @@ void clear_idle_inverses(MediumBlock& block, const Grid& grid, float background)
   }
 }
 
+// The coefficients of one material depend on the place along an axis only in a PML and at a wall. All pages that are
+// clear of those count as being in one place.
+Index place_that_matters(const Axis& axis, Index first, Index end) {
+  const bool is_clear = axis.is_periodic() || (first > axis.first() && end < axis.end());
+  return is_clear ? std::numeric_limits<Index>::max() : first;
+}
+
 }  // namespace
 
-void BandSampler::sample_page(SampledBand& band, Index n) const {
-  MediumBlock block = scene.medium.sample(band.cells_of_page(n));
+SampledPage BandSampler::sample(const Rect& cells) const {
+  MediumBlock block = scene.medium.sample(cells);
   damping.apply(block);
   clear_idle_inverses(block, scene.grid, static_cast<float>(scales.reference_inverse()));
-  band.pages[n] = page_coefficients(block, scales, media);
-  band.uniform[n] = uniform_values(band.pages[n]);
-  copy_overlap(block.cells, std::exchange(band.pages[n].update, {}), band.cells, band.update);
-  copy_overlap(block.cells, block.permittivity, band.shown, band.permittivity);
+  SampledPage page{.coefficients = page_coefficients(block, scales, media),
+                   .permittivity = std::move(block.permittivity)};
+  page.uniform = uniform_values(page.coefficients);
+  return page;
+}
+
+void BandSampler::sample_page(SampledBand& band, Index n, UniformPages& known) const {
+  const Rect cells = band.cells_of_page(n);
+  const std::optional<int> material = scene.medium.only_material(cells);
+  if (!material) {
+    SampledPage page = sample(cells);
+    copy_overlap(cells, std::exchange(page.permittivity, {}), band.shown, band.permittivity);
+    band.pages[n] = std::make_shared<SampledPage>(std::move(page));
+    return;
+  }
+  std::shared_ptr<const SampledPage>& shared = known[{*material, place_that_matters(scene.grid.x, cells.x0, cells.x1),
+                                                      place_that_matters(scene.grid.y, cells.y0, cells.y1)}];
+  if (!shared) {
+    SampledPage page = sample(cells);
+    page.is_shared = true;
+    shared = std::make_shared<SampledPage>(std::move(page));
+  }
+  copy_overlap(cells, shared->permittivity, band.shown, band.permittivity);
+  band.pages[n] = shared;
 }
 
 void BandSampler::for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take) const {
   constexpr Index kPagesAtOnce = 1024;
   const Index rows = ceil_div(kPagesAtOnce, cells.width() / kPageSide) * kPageSide;
   SampledBand band, done;
+  std::vector<UniformPages> known(threads);
   for (Index j = cells.y0; j < cells.y1; j += rows) {
     band.cells = {cells.x0, j, cells.x1, std::min(j + rows, cells.y1)};
     band.shown = band.cells.clipped(scene.grid.domain_cells()).clipped(patch.cells());
-    band.update.resize(band.cells.area());
     band.pages.resize(band.cells.area() / kPageCells);
-    band.uniform.resize(band.pages.size());
     band.permittivity.resize(band.shown.area());
     std::atomic<Index> next = 0;
     run_shares(threads, [&](int share) {
       if (share == 0 && j > cells.y0) take(done);
       for (Index n = next++; n < std::ssize(band.pages); n = next++) {
         throw_if_interrupted();
-        sample_page(band, n);
+        sample_page(band, n, known[share]);
       }
     });
     std::swap(band, done);

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
+#include <tuple>
 #include <vector>
 
 #include "solver/materials/scene.h"
@@ -12,14 +15,19 @@
 
 namespace wavetile {
 
+struct SampledPage {
+  PageCoefficients coefficients;
+  UniformValues uniform;
+  bool is_shared = false;           // whether it holds one material, and so may stand for many pages
+  std::vector<float> permittivity;  // kept only if it is shared
+};
+
 // The medium in some whole rows of a patch's pages. Its rectangles are in the global grid's indices.
 struct SampledBand {
   Rect cells;
-  std::vector<float> update;            // the z field's update coefficient, over `cells`
-  std::vector<PageCoefficients> pages;  // row by row; their `update` is moved to the array above
-  std::vector<UniformValues> uniform;   // of each page
-  Rect shown;                           // the cells that are in the domain and are the patch's own
-  std::vector<float> permittivity;      // over `shown`
+  std::vector<std::shared_ptr<const SampledPage>> pages;  // row by row
+  Rect shown;                                             // the cells that are in the domain and are the patch's own
+  std::vector<float> permittivity;                        // over `shown`
 
   [[nodiscard]] Rect cells_of_page(Index n) const {
     const Index across = cells.width() / kPageSide;
@@ -39,7 +47,11 @@ struct BandSampler {
   void for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take) const;
 
  private:
-  void sample_page(SampledBand& band, Index n) const;
+  // The pages of one material that a thread has sampled, by that material and by the page's place along each axis.
+  using UniformPages = std::map<std::tuple<int, Index, Index>, std::shared_ptr<const SampledPage>>;
+
+  [[nodiscard]] SampledPage sample(const Rect& cells) const;
+  void sample_page(SampledBand& band, Index n, UniformPages& known) const;
 };
 
 }  // namespace wavetile
