@@ -38,8 +38,18 @@ def xdmf_of(result: Path, monitor: Optional[str]) -> Path:
     return beside[monitor or names[0]]
 
 
+def with_complex_parts(frames: Any) -> Any:
+    """A large complex field comes as one array of two components. This adds its parts, as a small one has them."""
+    for name in [array.GetName() for array in frames.PointData if array.GetNumberOfComponents() > 1]:
+        real, imag = f"{name}_X", f"{name}_Y"
+        for part, formula in {"real": real, "imag": imag, "magnitude": f"sqrt({real}^2 + {imag}^2)"}.items():
+            frames = simple.Calculator(Input=frames, Function=formula, ResultArrayName=f"{name}_{part}",
+                                       ResultArrayType="Float")
+    return frames
+
+
 def field_of(frames: Any, asked: Optional[str]) -> str:
-    names = sorted(frames.PointData.keys(),
+    names = sorted((array.GetName() for array in frames.PointData if array.GetNumberOfComponents() == 1),
                    key=lambda name: (name == "permittivity", name.endswith(("_imag", "_magnitude")), name[1] != "z"))
     if asked and asked not in names:
         sys.exit(f"no array {asked}; choose from {', '.join(names)}")
@@ -48,6 +58,8 @@ def field_of(frames: Any, asked: Optional[str]) -> str:
 
 def times_of(frames: Any) -> list[float]:
     """Always returns a list, although ParaView gives a single time as a number, and none for the grid."""
+    if hasattr(frames, "Input"):
+        return times_of(frames.Input)
     times = frames.TimestepValues
     return [times] if isinstance(times, float) else list(times or [0])
 
@@ -111,6 +123,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     frames = simple.Xdmf3ReaderS(FileName=[str(xdmf_of(args.result, args.monitor).absolute())])
+    frames.UpdatePipeline(times_of(frames)[0])
+    frames = with_complex_parts(frames)
     frames.UpdatePipeline(times_of(frames)[0])
     field = field_of(frames, args.field)
     time = typical_frame(frames, field) if args.time is None else args.time

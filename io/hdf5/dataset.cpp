@@ -131,11 +131,13 @@ std::vector<std::pair<Index, Index>> Dataset::full_blocks_from(Index first_row) 
 }
 
 void Dataset::create_virtual(const std::string& path, const Extents& shape, const Extents& offset,
-                             const Extents& extents) const {
+                             const Extents& extents, Index stride) const {
   const Lock lock;
   file_->require_disk_space(0);
   const Handle block = make_space(layout_.extents);
-  select_block(block, offset, extents);
+  Extents strides(extents.size(), 1);
+  std::fill_n(strides.rbegin(), 2, stride);
+  select_block(block, offset, extents, strides);
   const Handle space = make_space(shape);
   const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   // The source file "." means this same file, even after it has been renamed.

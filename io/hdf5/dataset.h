@@ -33,9 +33,10 @@ class Dataset {
     return read<T>(Extents(layout_.extents.size(), 0), layout_.extents);
   }
 
-  // Makes `path` a virtual dataset of the given shape, which shows a block of this one without a copy.
-  void create_virtual(const std::string& path, const Extents& shape, const Extents& offset,
-                      const Extents& extents) const;
+  // Makes `path` a virtual dataset of the given shape, which shows a block of this one without a copy. Along the last
+  // two axes the block takes every `stride`-th value.
+  void create_virtual(const std::string& path, const Extents& shape, const Extents& offset, const Extents& extents,
+                      Index stride = 1) const;
 
   // The number of rows that lie in full storage blocks, to which no later row will be added. A storage block is a
   // chunk, or the whole of a dataset that does not grow.

@@ -48,10 +48,10 @@ Handle make_space(const Extents& extents, bool grows) {
   return Handle(H5Screate_simple(static_cast<int>(extents.size()), sizes_of(extents).data(), most.data()));
 }
 
-void select_block(const Handle& space, const Extents& offset, const Extents& extents) {
+void select_block(const Handle& space, const Extents& offset, const Extents& extents, const Extents& strides) {
   if (extents.empty()) return;  // a scalar is selected already
-  check(
-      H5Sselect_hyperslab(space, H5S_SELECT_SET, sizes_of(offset).data(), nullptr, sizes_of(extents).data(), nullptr));
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, sizes_of(offset).data(),
+                            strides.empty() ? nullptr : sizes_of(strides).data(), sizes_of(extents).data(), nullptr));
 }
 
 Handle parent_creating_properties() {

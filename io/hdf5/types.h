@@ -18,7 +18,7 @@ Handle make_string_type();
 
 inline std::vector<hsize_t> sizes_of(const Extents& extents) { return {extents.begin(), extents.end()}; }
 Handle make_space(const Extents& extents, bool grows = false);
-void select_block(const Handle& space, const Extents& offset, const Extents& extents);
+void select_block(const Handle& space, const Extents& offset, const Extents& extents, const Extents& strides = {});
 
 // A link creation property list with which HDF5 creates the missing groups along a path.
 Handle parent_creating_properties();

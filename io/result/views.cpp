@@ -1,7 +1,8 @@
-// Makes the datasets under /view: virtual datasets for real fields, and copies of the parts of complex ones.
+// Makes the datasets under /view: virtual datasets for real fields, and copies of the parts of small complex ones.
 #include "io/result/views.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -33,6 +34,11 @@ bool has_rank(hdf5::File& file, const std::string& path, std::size_t rank) {
   return file.is_dataset(path) && Dataset::open(file, path).layout().extents.size() == rank;
 }
 
+std::string last_name_of(const Dataset& dataset) {
+  const std::string& path = dataset.layout().path;
+  return path.substr(path.rfind('/') + 1);
+}
+
 ViewAxis read_axis(hdf5::File& file, const std::string& path, double step_if_single) {
   const std::vector<double> points = Dataset::open(file, path).read<double>();
   const Index count = std::ssize(points);
@@ -41,10 +47,10 @@ ViewAxis read_axis(hdf5::File& file, const std::string& path, double step_if_sin
   return {count, points.front(), step};
 }
 
-// Where `part` begins in `whole`, if it lies within it.
-std::optional<Index> offset_in(const ViewAxis& whole, const ViewAxis& part) {
+// Where `part`, which has every `stride`-th point, begins in `whole`, if it lies within it.
+std::optional<Index> offset_in(const ViewAxis& whole, const ViewAxis& part, Index stride) {
   const Index offset = std::llround((part.origin - whole.origin) / whole.step);
-  if (offset < 0 || offset + part.count > whole.count) return std::nullopt;
+  if (offset < 0 || offset + (part.count - 1) * stride >= whole.count) return std::nullopt;
   return offset;
 }
 
@@ -52,11 +58,11 @@ std::optional<Index> offset_in(const ViewAxis& whole, const ViewAxis& part) {
 // few rows at a time, so that the memory needed does not grow with the grid.
 std::vector<ViewArray> copy_complex_parts(hdf5::File& file, const Dataset& source, const Extents& shape, Extents offset,
                                           const ViewArray& whole) {
-  using Value = std::complex<double>;
-  static constexpr std::array<std::pair<const char*, double (*)(Value)>, 3> kParts{{
+  using Value = std::complex<float>;  // as it is stored, since HDF5 converts compounds very slowly
+  static constexpr std::array<std::pair<const char*, float (*)(Value)>, 3> kParts{{
       {"_real", [](Value value) { return value.real(); }},
       {"_imag", [](Value value) { return value.imag(); }},
-      {"_magnitude", [](Value value) { return std::sqrt(std::norm(value)); }},
+      {"_magnitude", [](Value value) { return static_cast<float>(std::sqrt(std::norm(std::complex<double>(value)))); }},
   }};
   std::vector<ViewArray> arrays;
   std::vector<Dataset> copies;
@@ -79,19 +85,29 @@ std::vector<ViewArray> copy_complex_parts(hdf5::File& file, const Dataset& sourc
 }
 
 // Adds to the group `folder` the plane of `source` that starts at `offset` and has the view's size, and appends the new
-// datasets to `arrays`.
+// datasets to `arrays`. Of a real plane it may take only every `stride`-th point.
 void add_plane(hdf5::File& file, const View& view, const Dataset& source, const Extents& offset,
-               const std::string& folder, std::vector<ViewArray>& arrays) {
+               const std::string& folder, std::vector<ViewArray>& arrays, Index stride = 1) {
   const DatasetLayout& layout = source.layout();
-  const std::string name = layout.path.substr(layout.path.rfind('/') + 1);
+  const std::string name = last_name_of(source);
   const ViewArray array{name, folder + "/" + name, bytes_of(layout.type)};
   const Extents shape{1, view.y.count, view.x.count};
   if (is_complex(layout.type)) {
     std::ranges::move(copy_complex_parts(file, source, shape, offset, array), std::back_inserter(arrays));
   } else {
-    source.create_virtual(array.dataset, shape, offset, {shape.end() - std::ssize(offset), shape.end()});
+    source.create_virtual(array.dataset, shape, offset, {shape.end() - std::ssize(offset), shape.end()}, stride);
     arrays.push_back(array);
   }
+}
+
+// Where a field's values begin in the file, if it is to be shown in place.
+std::optional<Index> offset_if_in_place(const Dataset& field) {
+  const DatasetLayout& layout = field.layout();
+  if (layout.grows || layout.type != ValueType::kComplexFloat) return std::nullopt;
+  const auto [offset, bytes] = field.full_blocks_from(0).at(0);
+  const bool is_in_place =
+      is_shown_in_place(static_cast<double>(count_of(layout.extents)), static_cast<double>(offset + bytes));
+  return is_in_place ? std::optional(offset) : std::nullopt;
 }
 
 View add_grid_view(hdf5::File& file) {
@@ -141,13 +157,19 @@ View add_monitor_view(hdf5::File& file, const View& grid, const std::string& nam
 
   const std::string folder = "/view/" + name;
   std::vector<ViewArray> backdrop;
-  if (const auto column = offset_in(grid.x, view.x), row = offset_in(grid.y, view.y); column && row) {
-    add_plane(file, view, Dataset::open(file, kPermittivityPath), {*row, *column}, folder, backdrop);
+  const Index stride = std::llround(std::max(view.x.step / grid.x.step, view.y.step / grid.y.step));
+  if (const auto column = offset_in(grid.x, view.x, stride), row = offset_in(grid.y, view.y, stride); column && row) {
+    add_plane(file, view, Dataset::open(file, kPermittivityPath), {*row, *column}, folder, backdrop, stride);
   }
   for (const auto& [position, index] : frames) {
     ViewFrame& frame = view.frames.emplace_back(ViewFrame{position / unit.size});
     for (const Dataset& field : fields) {
-      add_plane(file, view, field, {index, 0, 0}, folder + "/" + std::to_string(index), frame.arrays);
+      if (const std::optional<Index> offset = offset_if_in_place(field)) {
+        const Index frame_bytes = view.x.count * view.y.count * bytes_of(field.layout().type);
+        frame.arrays.push_back({last_name_of(field), "", sizeof(float), *offset + index * frame_bytes});
+      } else {
+        add_plane(file, view, field, {index, 0, 0}, folder + "/" + std::to_string(index), frame.arrays);
+      }
     }
     frame.arrays.insert(frame.arrays.end(), backdrop.begin(), backdrop.end());
   }

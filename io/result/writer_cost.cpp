@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "io/hdf5/file_sink.h"
+#include "io/result/views.h"
 #include "solver/results/output_queue.h"
 
 namespace wavetile {
@@ -36,10 +37,12 @@ WriterCost writer_cost(const OutputSize& output, Index monitors) {
     add({buffered, static_cast<double>(unfilled_rows * row_bytes)}, static_cast<double>(count));
   }
   for (const FrameSeries& series : output.series) {
-    // A complex frame is stored again as a real part, an imaginary part and a magnitude.
+    add(kOfFrame, static_cast<double>(series.frames));
+    const double values = static_cast<double>(series.frames) * static_cast<double>(series.cells);
+    if (!series.grows && is_shown_in_place(values, output.bytes)) continue;
+    // Any other complex frame is stored again as a real part, an imaginary part and a magnitude.
     const double arrays =
         static_cast<double>(series.frames) * static_cast<double>(series.fields) * (series.is_complex ? 3 : 1);
-    add(kOfFrame, static_cast<double>(series.frames));
     add(kOfViewArray, arrays);
     if (series.is_complex) add({0, static_cast<double>(series.cells) * sizeof(float)}, arrays);
   }

@@ -5,89 +5,118 @@
 #include <vector>
 
 #include "kernels/device/denormals.h"
-
-// Compiles a function a second time for processors with vector FMA, and picks one when the program loads.
-#ifdef __x86_64__
-#define WAVETILE_WITH_FMA __attribute__((target_clones("fma", "default")))
-#else
-#define WAVETILE_WITH_FMA
-#endif
-
 #include "kernels/device/threads.h"
+#include "kernels/with_fma.h"
 
 namespace wavetile {
 namespace {
 
-// A tile's differences stay in L1 for all the angles, and one angle's sums in registers.
-constexpr Index kTileSignals = 16;
+// A tile's differences stay in L1 for a block of angles, and one angle's sums in registers.
+constexpr Index kTileSignals = 16, kNarrowTileSignals = 4;
 constexpr Index kTileSamples = 32;
-static_assert(kTileSamples * sizeof(Phasor) == RunningDft::kScratchBytesPerAngle);
+constexpr Index kBlockAngles = 64;
 
-WAVETILE_INLINE void add_tile(const DftTask& task, const Phasor* phasors, Index first_signal, Index width) {
+// The phasors of a task's samples at some of its angles.
+struct PhasorBlock {
+  Index first_angle = -1, angles = 0;
+  Phasor phasors[kBlockAngles][kTileSamples];
+};
+
+// Adds `Width` signals from `first` on. `pitch` is the samples' signal_pitch, which may be known when this is inlined.
+template <Index Width>
+WAVETILE_INLINE void add_tile(const DftTask& task, const PhasorBlock& block, Index first, Index pitch) {
   const Index count = task.samples.count;
-  double changes[kTileSamples][kTileSignals];
-  if (width < kTileSignals) std::fill_n(&changes[0][0], kTileSamples * kTileSignals, 0.0);
-  for (Index s = 0; s < width; ++s) {
-    float last = task.last[first_signal + s];
-    for (Index n = 0; n < count; ++n) {
-      const float value = task.samples.at(first_signal + s, n);
-      changes[n][s] = static_cast<double>(value) - static_cast<double>(last);
-      last = value;
+  double changes[kTileSamples][Width];
+  double last[Width];
+#pragma omp simd
+  for (Index s = 0; s < Width; ++s) last[s] = task.last[first + s];
+  for (Index n = 0; n < count; ++n) {
+    const float* const values = task.samples.data + first * pitch + n * task.samples.sample_pitch;
+#pragma omp simd
+    for (Index s = 0; s < Width; ++s) {
+      const double value = values[s * pitch];
+      changes[n][s] = value - last[s];
+      last[s] = value;
     }
-    task.next_last[first_signal + s] = last;
   }
-  for (Index angle = 0; angle < task.angle_count; ++angle) {
-    double* const real_sums = task.sums + 2 * angle * task.signals + first_signal;
+  if (block.first_angle == 0) {
+#pragma omp simd
+    for (Index s = 0; s < Width; ++s) task.next_last[first + s] = static_cast<float>(last[s]);
+  }
+  for (Index angle = 0; angle < block.angles; ++angle) {
+    double* const real_sums = task.sums + 2 * (block.first_angle + angle) * task.signals + first;
     double* const imag_sums = real_sums + task.signals;
-    double real[kTileSignals] = {};
-    double imag[kTileSignals] = {};
-    std::copy_n(real_sums, width, real);
-    std::copy_n(imag_sums, width, imag);
-    for (Index n = 0; n < count; ++n) {
-      const Phasor phasor = phasors[angle * count + n];
+    double real[Width], imag[Width];
 #pragma GCC unroll 16
-      for (Index s = 0; s < kTileSignals; ++s) {
+    for (Index s = 0; s < Width; ++s) {
+      real[s] = real_sums[s];
+      imag[s] = imag_sums[s];
+    }
+    for (Index n = 0; n < count; ++n) {
+      const Phasor phasor = block.phasors[angle][n];
+#pragma GCC unroll 16
+      for (Index s = 0; s < Width; ++s) {
         real[s] = std::fma(changes[n][s], phasor.cos, real[s]);
         imag[s] = std::fma(changes[n][s], phasor.sin, imag[s]);
       }
     }
-    std::copy_n(real, width, real_sums);
-    std::copy_n(imag, width, imag_sums);
+#pragma GCC unroll 16
+    for (Index s = 0; s < Width; ++s) real_sums[s] = real[s];
+#pragma GCC unroll 16
+    for (Index s = 0; s < Width; ++s) imag_sums[s] = imag[s];
   }
 }
 
-WAVETILE_WITH_FMA void add_signals(const DftTask& task, const Phasor* phasors, Index first, Index end) {
-  for (; first + kTileSignals <= end; first += kTileSignals) add_tile(task, phasors, first, kTileSignals);
-  if (first < end) add_tile(task, phasors, first, end - first);
+WAVETILE_WITH_FMA void add_signals(const DftTask& task, const PhasorBlock& block, Index first, Index end) {
+  const Index pitch = task.samples.signal_pitch;
+  for (; pitch == 1 && first + kTileSignals <= end; first += kTileSignals)
+    add_tile<kTileSignals>(task, block, first, 1);
+  for (; first + kTileSignals <= end; first += kTileSignals) add_tile<kTileSignals>(task, block, first, pitch);
+  for (; first + kNarrowTileSignals <= end; first += kNarrowTileSignals) {
+    add_tile<kNarrowTileSignals>(task, block, first, pitch);
+  }
+  for (; first < end; ++first) add_tile<1>(task, block, first, pitch);
 }
 
-// Writes a row of task.samples.count phasors for each angle.
-WAVETILE_WITH_FMA void fill_phasors(const DftTask& task, Phasor* phasors) {
-  for (Index angle = 0; angle < task.angle_count; ++angle) {
-    for (Index n = 0; n < task.samples.count; ++n) {
-      *phasors++ = task.fade.phasor(task.angles[angle], task.samples.first + n);
+WAVETILE_WITH_FMA void fill_phasors(const DftTask& task, Index first_angle, PhasorBlock& block) {
+  block.first_angle = first_angle;
+  block.angles = std::min(kBlockAngles, task.angle_count - first_angle);
+  for (Index angle = 0; angle < block.angles; ++angle) {
+    Phasor coarse{};
+    for (Index n = 0, sample = task.samples.first; n < task.samples.count; ++n, ++sample) {
+      if (n == 0 || sample % kTabledPhasors == 0) coarse = task.coarse_phasor(first_angle + angle, sample);
+      block.phasors[angle][n] = task.phasor(first_angle + angle, sample, coarse);
     }
   }
 }
 
-// The task must have at most kTileSamples samples.
+// The task must have at most kTileSamples samples. The threads share out runs of signals within blocks of angles.
 void add_on_cpu(const Device& device, const DftTask& task) {
-  std::vector<Phasor> phasors(task.angle_count * task.samples.count);
-  fill_phasors(task, phasors.data());
   constexpr Index kRun = 16 * kTileSignals;
-  const int threads = device.threads_for(std::ssize(phasors) * task.signals / 4);
-  parallel_stretches(threads, ceil_div(task.signals, kRun), [&](Index first, Index end) {
+  const Index runs = ceil_div(task.signals, kRun);
+  const int threads = device.threads_for(task.angle_count * task.samples.count * task.signals / 4);
+  parallel_stretches(threads, ceil_div(task.angle_count, kBlockAngles) * runs, [&](Index first, Index end) {
     const FlushDenormals flush;
-    for (Index run = first; run < end; ++run) {
-      add_signals(task, phasors.data(), run * kRun, std::min((run + 1) * kRun, task.signals));
+    PhasorBlock block;
+    for (Index n = first; n < end; ++n) {
+      if (block.first_angle != n / runs * kBlockAngles) fill_phasors(task, n / runs * kBlockAngles, block);
+      add_signals(task, block, n % runs * kRun, std::min((n % runs + 1) * kRun, task.signals));
     }
   });
+}
+
+WAVETILE_WITH_FMA std::vector<Phasor> phasor_table(std::span<const Turns> angles) {
+  std::vector<Phasor> table(angles.size() * kTabledPhasors);
+  for (std::size_t n = 0; n < table.size(); ++n)
+    table[n] = phasor_of(angles[n / kTabledPhasors] * (n % kTabledPhasors));
+  return table;
 }
 
 }  // namespace
 
 RunningDft::RunningDft(Device& device, Index signals, std::span<const Turns> angles)
     : angles_(device, angles),
+      table_(device, phasor_table(angles)),
       sums_(device, 2 * std::ssize(angles) * signals),
       last_(device, signals),
       next_last_(device, signals) {}
@@ -101,6 +130,7 @@ void RunningDft::add(const Samples& samples, Fade fade) {
                        .signals = signals(),
                        .angle_count = angles_.size(),
                        .angles = angles_.data(),
+                       .table = table_.data(),
                        .sums = sums_.data(),
                        .last = last_.data(),
                        .next_last = next_last_.data(),

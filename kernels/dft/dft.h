@@ -29,15 +29,16 @@ struct Samples {
 struct Fade {
   Index first = std::numeric_limits<Index>::max(), end = 0;
 
-  // The weight times exp(i × angle × sample).
-  [[nodiscard]] WAVETILE_INLINE Phasor phasor(Turns angle, Index sample) const {
-    const Phasor whole = phasor_of(angle * static_cast<Turns>(sample));
+  [[nodiscard]] WAVETILE_INLINE Phasor weighted(Phasor whole, Index sample) const {
     if (sample <= first) return whole;
     const double left = sample < end ? static_cast<double>(end - sample) / static_cast<double>(end - first) : 0;
     const double weight = left * left * (3 - 2 * left);
     return {weight * whole.cos, weight * whole.sin};
   }
 };
+
+// A sample's phasor is that of the last multiple of this many samples, times one from a table for the rest.
+inline constexpr Index kTabledPhasors = 32;
 
 // For each signal s and each angle θ per sample, sums (s[n] - s[n - 1]) exp(i n θ). Divided by 1 - exp(iθ), that is the
 // transform of a signal which keeps its last value for ever, so a static residue leaves no ripple in the spectrum.
@@ -59,14 +60,13 @@ class RunningDft {
   [[nodiscard]] Buffer<double>& sums() { return sums_; }
   [[nodiscard]] Buffer<float>& last() { return last_; }
 
-  // The temporary memory that add() takes on a CPU, for its table of phasors.
-  static constexpr double kScratchBytesPerAngle = 32 * sizeof(Phasor);
   static double bytes(double signals, double angles) {
-    return signals * (2 * sizeof(float) + angles * 2 * sizeof(double));
+    return signals * (2 * sizeof(float) + angles * 2 * sizeof(double)) + angles * kTabledPhasors * sizeof(Phasor);
   }
 
  private:
   Buffer<Turns> angles_;
+  Buffer<Phasor> table_;  // for each angle, the phasors of the samples from 0 on
   Buffer<double> sums_;
   Buffer<float> last_;
   Buffer<float> next_last_;  // scratch: a GPU's blocks write it while others still read `last_`
@@ -77,10 +77,22 @@ struct DftTask {
   Samples samples;
   Index signals, angle_count;
   const Turns* angles;
+  const Phasor* table;
   double* sums;
   const float* last;
   float* next_last;
   Fade fade;
+
+  // The phasor at the last multiple of kTabledPhasors up to `sample`.
+  [[nodiscard]] WAVETILE_INLINE Phasor coarse_phasor(Index angle, Index sample) const {
+    return phasor_of(angles[angle] * static_cast<Turns>(sample & -kTabledPhasors));
+  }
+  // The fade's weight times exp(i × angle × sample).
+  [[nodiscard]] WAVETILE_INLINE Phasor phasor(Index angle, Index sample, Phasor coarse) const {
+    const Phasor fine = table[angle * kTabledPhasors + (sample & (kTabledPhasors - 1))];
+    return fade.weighted({coarse.cos * fine.cos - coarse.sin * fine.sin, coarse.cos * fine.sin + coarse.sin * fine.cos},
+                         sample);
+  }
 };
 
 namespace cuda {

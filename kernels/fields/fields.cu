@@ -1,5 +1,7 @@
 // The GPU's for_each_cell, and the list of the jobs that it is compiled for.
 #include "kernels/device/gpu.cuh"
+#include "kernels/dft/amplitudes.h"
+#include "kernels/fields/area_readout.h"
 #include "kernels/fields/for_each_cell.h"
 #include "kernels/fields/halo.h"
 #include "kernels/fields/page_copies.h"
@@ -40,5 +42,6 @@ template void for_each_cell(Device&, Index, Index, const ReadArea&);
 template void for_each_cell(Device&, Index, Index, const ReadPoints&);
 template void for_each_cell(Device&, Index, Index, const SumZEnergy&);
 template void for_each_cell(Device&, Index, Index, const WeightedSums&);
+template void for_each_cell(Device&, Index, Index, const WriteAmplitudes&);
 
 }  // namespace wavetile::cuda

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/device/device.h"
+#include "kernels/lattice.h"
 #include "solver/interpolation/stencil.h"
 
 namespace wavetile {
@@ -39,9 +40,9 @@ class FieldAccess {
   // The cells that this rank steps, which with one rank are the whole grid. Traces and point sets may lie anywhere, and
   // give every rank the same values. A monitor over an area handles only these cells.
   [[nodiscard]] virtual Rect own_cells() const = 0;
-  // Call it during Monitor::observe(). It writes a component at the centres of `cells`, row-major, one part after the
-  // other.
-  virtual void read_area(Component component, const Rect& cells, float* values) = 0;
+  // Call it during Monitor::observe(). It writes a component at the centres of the lattice's cells, row-major, one
+  // part after the other.
+  virtual void read_area(Component component, const Lattice& lattice, float* values) = 0;
 };
 
 }  // namespace wavetile

@@ -49,9 +49,9 @@ void OutputQueue::gather() {
   if (comm_.size() > 1) post([this](ResultSink& sink) { gather_blocks(comm_, sink); });
 }
 
-void OutputQueue::drain() {
+void OutputQueue::wait_for_room(std::size_t bytes) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return failure_ || held_bytes_ == 0; });
+  changed_.wait(lock, [&] { return failure_ || held_bytes_ <= bytes; });
   if (failure_) std::rethrow_exception(failure_);
 }
 

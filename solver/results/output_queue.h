@@ -33,8 +33,10 @@ class OutputQueue {
   void gather();
   // While it is muted, jobs are dropped.
   void set_muted(bool is_muted) { is_muted_ = is_muted; }
+  // Waits until the jobs hold no more than `bytes`. A producer that is faster than the sink then reuses a few buffers.
+  void wait_for_room(std::size_t bytes);
   // Waits for every job, and throws what one threw.
-  void drain();
+  void drain() { wait_for_room(0); }
 
   // The most bytes that queued jobs may hold, unless a single job is larger.
   static constexpr std::size_t kMostBytes = std::size_t{64} << 20;

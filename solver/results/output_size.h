@@ -15,6 +15,7 @@ struct GrowingDatasets {
 struct FrameSeries {
   Index frames = 0, fields = 0, cells = 0;
   bool is_complex = false;
+  bool grows = true;  // as frames are written, so that a field does not lie in one piece
 };
 
 struct OutputSize {

@@ -8,6 +8,7 @@ namespace wavetile {
 struct DftSpec {
   std::vector<double> frequencies;  // Hz
   std::vector<Field> fields;
+  std::optional<int> stride;  // in cells
 
   void declare(Parameters& parameters);
   void resolve(const Place& place, const Model& model, const std::string& key);

@@ -4,12 +4,15 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "kernels/device/threads.h"
 #include "solver/model/bands.h"
 #include "solver/model/errors.h"
 #include "solver/monitors/frequency/clearance.h"
+#include "solver/monitors/frequency/fourier_series.h"
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/validation/checks.h"
 
@@ -109,45 +112,57 @@ class FarFieldMonitor final : public SpectralMonitor {
     return static_cast<double>(angles_.size()) * 2 * sizeof(double);
   }
 
+  // The spatial Fourier transforms of z and of the tangent along each side, in that order.
+  [[nodiscard]] FourierSeries transforms_at(Index frequency) const {
+    const std::vector<Complex> values = amplitudes(frequency);
+    const std::vector<FluxLineFields> sides = fields_of(flux_lines_, values);
+    std::vector<std::vector<Complex>> coefficients;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      for (const std::span<const Complex> field : {sides[side].z, sides[side].tangent}) {
+        std::vector<Complex>& weighted = coefficients.emplace_back(field.size());
+        std::ranges::transform(field, flux_lines_[side].lengths, weighted.begin(), std::multiplies());
+      }
+    }
+    return FourierSeries(coefficients);
+  }
+
   // One side's share of the integral, with phases from the centre of cell (0, 0). `impedance` is ω times
   // the in-plane fields' ε or μ, so that tangent = ∂z/∂n / (i × impedance).
-  [[nodiscard]] Complex side_integral(const FluxLine& side, const FluxLineFields& fields, Point wavevector,
+  [[nodiscard]] Complex side_integral(Index number, const FourierSeries& transforms, Point wavevector,
                                       double impedance) const {
+    const FluxLine& side = flux_lines_[number];
     const double step = side.line.across(grid()).step;
     const double across = side.line.is_vertical ? wavevector.x : wavevector.y;
     const double along = (side.line.is_vertical ? wavevector.y : wavevector.x) * side.line.along(grid()).step;
     const double high_share = side.tangent_at - side.z_at + 0.5;
     const Complex at_faces = std::polar(1 - high_share, across * step / 2) + std::polar(high_share, -across * step / 2);
     const Complex wave_tangent = -side.sign * stepped_wavenumber(across, step) / impedance * at_faces;
-    const Complex advance = std::polar(1.0, -along);
-    Complex sum = 0;
-    for (Index n = side.cells() - 1; n >= 0; --n) {
-      sum = sum * advance + side.lengths[n] * (fields.z[n] * wave_tangent - fields.tangent[n]);
-    }
+    const Complex sum = transforms.at(2 * number, along) * wave_tangent - transforms.at(2 * number + 1, along);
     return sum * std::polar(1.0, -across * step * side.z_at - along * static_cast<double>(side.first_cell));
   }
 
-  [[nodiscard]] double intensity_at(const std::vector<FluxLineFields>& fields, double frequency, double degrees) const {
-    const GridWave wave =
-        grid_wave(grid(), stepped_wavenumber_squared(grid(), material_, frequency).real(), degrees * kPi / 180);
+  // Writes the intensity at each angle.
+  void find_pattern(Index f, double* intensity) const {
+    const double frequency = frequencies()[f];
+    const FourierSeries transforms = transforms_at(f);
+    const double wavenumber_squared = stepped_wavenumber_squared(grid(), material_, frequency).real();
     const double impedance = grid().stepped_omega(frequency) * in_plane_eps_or_mu(grid(), material_, frequency).real();
-    Complex current = 0;
-    for (std::size_t side = 0; side < flux_lines_.size(); ++side) {
-      current += side_integral(flux_lines_[side], fields[side], wave.wavevector, impedance);
+    for (const double degrees : angles_) {
+      const GridWave wave = grid_wave(grid(), wavenumber_squared, degrees * kPi / 180);
+      Complex current = 0;
+      for (Index side = 0; side < std::ssize(flux_lines_); ++side) {
+        current += side_integral(side, transforms, wave.wavevector, impedance);
+      }
+      // A line current I radiates ωμ |I|² / 8 into 2π radians.
+      *intensity++ = wave.density * impedance * std::norm(current) / (16 * kPi);
     }
-    // A line current I radiates ωμ |I|² / 8 into 2π radians.
-    return wave.density * impedance * std::norm(current) / (16 * kPi);
   }
 
   void write_results() override {
     const Index count = std::ssize(angles_);
     std::vector<double> intensity(frequency_count() * count);
-    for (Index f = 0; f < frequency_count(); ++f) {
-      const std::vector<Complex> values = amplitudes(f);
-      const std::vector<FluxLineFields> sides = fields_of(flux_lines_, values);
-      parallel_for(fields().device().threads_for(count * stencil_count()), count, 1,
-                   [&](Index a) { intensity[f * count + a] = intensity_at(sides, frequencies()[f], angles_[a]); });
-    }
+    parallel_for(fields().device().threads(), frequency_count(), 1,
+                 [&](Index f) { find_pattern(f, &intensity[f * count]); });
     const Extents extents{frequency_count(), count};
     put("angle", {count}, "deg", angles_);
     put("intensity", extents, "W/m/rad", intensity);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "kernels/fields/for_each_cell.h"
+
 namespace wavetile {
 
 void PhasorSums::add(const Samples& samples) {
@@ -22,22 +24,53 @@ void PhasorSums::serialize_distributed(Archive& archive, Index arrays) {
   archive.serialize_distributed(dft_.last(), arrays);
 }
 
+SumsToAmplitudes PhasorSums::conversion_of(const double* sums, Index frequency, std::optional<Index> imaginary_offset,
+                                           Complex factor) const {
+  const Conversion convert = steady_.conversion(frequency, last_sample_);
+  const auto of = [&](Complex part, Complex sum) {
+    const Complex amplitude = factor * part * convert(sum);
+    return Phasor{amplitude.real(), amplitude.imag()};
+  };
+  constexpr Complex kI(0, 1);
+  return {.sums = sums,
+          .sum_pitch = dft_.signals(),
+          .parts = imaginary_offset ? 2 : 1,
+          .part_pitch = imaginary_offset.value_or(0),
+          .factors = {{of(1, 1), of(1, kI)}, {of(kI, 1), of(kI, kI)}}};
+}
+
+PhasorSums::HostSums PhasorSums::host_sums_with(Index frequency) const {
+  constexpr Index kValuesAtOnce = Index{1} << 16;
+  const Index row = 2 * dft_.signals();
+  const Index frequencies = ceil_div(kValuesAtOnce, row);
+  const Index first = round_down(frequency, frequencies);
+  const std::scoped_lock lock(host_mutex_);
+  if (!host_sums_ || host_sums_->first_frequency != first || host_sums_->last_sample != last_sample_) {
+    host_sums_.reset();
+    const Index count = std::min(frequencies, steady_.frequency_count() - first) * row;
+    host_sums_ = {first, last_sample_, {dft_.sums().device(), dft_.sums().data() + first * row, count}};
+  }
+  return *host_sums_;
+}
+
 std::vector<Complex> PhasorSums::amplitudes(Index frequency, Index first, Index count,
                                             std::optional<Index> imaginary_offset) const {
-  const Conversion convert = steady_.conversion(frequency, last_sample_);
+  const HostSums host = host_sums_with(frequency);
+  const double* const sums = host.values.wait().data() + 2 * (frequency - host.first_frequency) * dft_.signals();
+  const SumsToAmplitudes conversion = conversion_of(sums + first, frequency, imaginary_offset, 1);
   std::vector<Complex> values(count);
-  const auto add_part = [&](Index signal, Complex unit) {
-    const double* sums = dft_.sums().data() + 2 * frequency * dft_.signals() + signal;
-    const Fetched<double> real_parts(dft_.sums().device(), sums, count);
-    const Fetched<double> imag_parts(dft_.sums().device(), sums + dft_.signals(), count);
-    // The conversion is linear over the reals.
-    const Complex of_real = unit * convert(1), of_imag = unit * convert(Complex(0, 1));
-    const std::span<const double> real = real_parts.wait(), imag = imag_parts.wait();
-    for (Index n = 0; n < count; ++n) values[n] += real[n] * of_real + imag[n] * of_imag;
-  };
-  add_part(first, 1);
-  if (imaginary_offset) add_part(first + *imaginary_offset, Complex(0, 1));
+  for (Index n = 0; n < count; ++n) {
+    const Phasor value = conversion.at(n);
+    values[n] = {value.cos, value.sin};
+  }
   return values;
+}
+
+void PhasorSums::write_amplitudes(Index frequency, Index first, Index count, std::optional<Index> imaginary_offset,
+                                  Complex factor, float* pairs) const {
+  const double* const sums = dft_.sums().data() + 2 * frequency * dft_.signals() + first;
+  for_each_cell(dft_.sums().device(), count, 1,
+                WriteAmplitudes{conversion_of(sums, frequency, imaginary_offset, factor), pairs});
 }
 
 float* SampleRows::append(Index sample) {
@@ -45,11 +78,12 @@ float* SampleRows::append(Index sample) {
   return rows_.data() + signals_ * count_++;
 }
 
-// For a large area, the rows are limited so that they take no more memory than the sums.
+// The sums travel through memory once for each batch of rows. A large area has just enough rows that this costs less
+// than the samples do.
 Index SampleRows::capacity(Index signals, Index frequencies) {
   constexpr Index kMostRows = 32;
   constexpr Index kManySignals = Index{1} << 18;
-  return signals < kManySignals ? kMostRows : std::min(kMostRows, 4 * frequencies);
+  return signals < kManySignals ? kMostRows : std::min(kMostRows, 4 * (frequencies + 1));
 }
 
 }  // namespace wavetile

@@ -1,8 +1,11 @@
 // Running Fourier sums on the device, and the buffer that gathers samples for them.
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <vector>
 
+#include "kernels/dft/amplitudes.h"
 #include "kernels/dft/dft.h"
 #include "solver/monitors/frequency/steady_state.h"
 
@@ -29,12 +32,28 @@ class PhasorSums {
   // imaginary part is a second signal, `imaginary_offset` further on. It waits for the device.
   [[nodiscard]] std::vector<Complex> amplitudes(Index frequency, Index first, Index count,
                                                 std::optional<Index> imaginary_offset) const;
+  // The same, times `factor`, in single precision. The device writes them to `pairs`, in its own memory.
+  void write_amplitudes(Index frequency, Index first, Index count, std::optional<Index> imaginary_offset,
+                        Complex factor, float* pairs) const;
 
  private:
+  // The sums of some frequencies on the host. Waiting for the device at each frequency would take longer than the copy.
+  struct HostSums {
+    Index first_frequency, last_sample;
+    Fetched<double> values;
+  };
+
+  [[nodiscard]] HostSums host_sums_with(Index frequency) const;
+  // `sums` is where the first signal's sum at that frequency is.
+  [[nodiscard]] SumsToAmplitudes conversion_of(const double* sums, Index frequency,
+                                               std::optional<Index> imaginary_offset, Complex factor) const;
+
   const SteadyState& steady_;
   RunningDft dft_;
   Fade fade_;
   Index last_sample_ = 0;
+  mutable std::mutex host_mutex_;
+  mutable std::optional<HostSums> host_sums_;
 };
 
 // Collects samples in rows, one row of all signals for each time, so that one kernel launch adds many to the sums.

@@ -58,27 +58,28 @@ bool may_be_shielded(const Scene& scene) {
 
 }  // namespace
 
-SpectralMonitor::SpectralMonitor(const MonitorSpec& spec, const MonitorContext& context)
-    : spec_(spec), scene_(context.scene), steady_(spec, context), illumination_(context, frequencies()) {}
+SpectralMonitor::SpectralMonitor(const MonitorSpec& spec, const MonitorContext& context, double sample_cost)
+    : spec_(spec), scene_(context.scene), steady_(spec, context, sample_cost), illumination_(context, frequencies()) {}
 
 bool SpectralMonitor::is_traced() const { return steady_.stride() < kShortestFastPass; }
 
 MonitorCost SpectralMonitor::cost(Index /*steps*/) const {
-  constexpr int kSmallBuffers = 8;
+  constexpr int kSmallBuffers = 11;
   const Index signals = stencil_count() * grid().parts();
   // The stepper holds a block of a trace too.
   const Index rows = is_traced() ? 2 * kMostBlockSteps : SampleRows::capacity(signals, frequency_count());
   const auto frequencies = static_cast<double>(frequency_count());
   const double output_bytes = frequencies * (sizeof(double) + output_bytes_per_frequency());
   const Index followed = Convergence::followed_of(signals, frequency_count(), scene().model.format);
-  const double followed_bytes = RunningDft::bytes(static_cast<double>(followed), frequencies);
+  const double followed_bytes = static_cast<double>(followed) * frequencies * sizeof(Complex);
   return {.memory_bytes = RunningDft::bytes(static_cast<double>(signals), frequencies) +
+                          RunningDft::bytes(static_cast<double>(followed), frequencies) +
                           static_cast<double>(signals * rows) * sizeof(float) +
-                          (1 + SteadyState::kKeptMarks) * std::max(followed_bytes, Device::kLeastAllocation) +
+                          SteadyState::kKeptMarks * std::max(followed_bytes, Device::kLeastAllocation) +
                           kSmallBuffers * Device::kLeastAllocation,
           .output_bytes = output_bytes,
           .host_bytes = followed_bytes,
-          .transient_bytes = std::max(output_bytes, frequencies * RunningDft::kScratchBytesPerAngle)};
+          .transient_bytes = output_bytes};
 }
 
 void SpectralMonitor::start(FieldAccess& fields, OutputQueue& output) {

@@ -25,8 +25,8 @@ class SpectralMonitor : public Monitor {
   void finish(Index steps) override;
 
  protected:
-  // The frequencies are those in the monitor's traits.
-  SpectralMonitor(const MonitorSpec& spec, const MonitorContext& context);
+  // The frequencies are those in the monitor's traits. SteadyState explains `sample_cost`.
+  SpectralMonitor(const MonitorSpec& spec, const MonitorContext& context, double sample_cost = 0);
 
   // The stencils to read. Each must be of a single component.
   [[nodiscard]] virtual std::vector<Stencil> stencils() const = 0;

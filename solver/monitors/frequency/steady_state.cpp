@@ -39,9 +39,21 @@ const SourceSpec& reference_source(const Model& model, const MonitorSpec& spec) 
   return model.sources.front();
 }
 
+// The terms that do not depend on the waveform. Other monitors at a frequency share the sources' band, so they are
+// likely to have this one's lowpass stride.
+SamplingTerms sampling_terms_of(const MonitorContext& context, double sample_cost) {
+  const Model& model = context.scene.model;
+  if (sample_cost == 0 || model.format == 1) return {};
+  constexpr Index kFewestSamples = 2 * SteadyState::kKeptMarks;
+  const auto has_frequencies = [](const MonitorSpec& monitor) { return monitor.traits().frequencies.has_value(); };
+  return {.longest_stride = context.expected_steps / kFewestSamples,
+          .sample_cost = sample_cost,
+          .others_stop = std::ranges::count_if(model.monitors, has_frequencies) > 1};
+}
+
 }  // namespace
 
-SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context)
+SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context, double sample_cost)
     : dt_(context.scene.grid.dt), head_start_(head_start_of(context.sources)), frequencies_(frequencies_of(spec)) {
   if (frequencies_.empty()) throw std::logic_error("a spectral monitor must give its frequencies in its traits()");
   const SourceSpec& source = reference_source(context.scene.model, spec);
@@ -56,7 +68,7 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context)
     plan_sine(*sine, steps.value_or(0), key);
     sine_ = std::move(waveform);
   } else {
-    plan_pulse(*waveform, steps, key);
+    plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost));
   }
   // Only the default cap gets a taper. A cap that the user gave may come while the pulse itself is still passing.
   const Model& model = context.scene.model;
@@ -70,7 +82,8 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context)
   }
 }
 
-void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key) {
+void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key,
+                             SamplingTerms terms) {
   constexpr double kLeastShare = 1e-4;
   const double peak = waveform.peak_spectrum();
   const double shift = static_cast<double>(head_start_) * dt_ - delay_;
@@ -90,8 +103,12 @@ void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> step
   // At the sampling rate r, what the sources emit at r - f aliases onto f.
   constexpr double kAliasShare = 1e-5;
   constexpr double kSpectrumFloor = 1e-7;  // a float's rounding
-  const double highest_emitted = waveform.band_above(std::max(kAliasShare * weakest, kSpectrumFloor)).high;
-  stride_ = stride_of_whole_passes(1 / ((highest_emitted + std::ranges::max(frequencies_)) * dt_));
+  const Interval emitted = waveform.band_above(std::max(kAliasShare * weakest, kSpectrumFloor));
+  terms.emitted = {emitted.low * dt_, emitted.high * dt_};
+  for (const double frequency : frequencies_) terms.wanted.push_back(frequency * dt_);
+  terms.lowpass_stride = stride_of_whole_passes(1 / ((emitted.high + std::ranges::max(frequencies_)) * dt_));
+  terms.others_stop &= terms.lowpass_stride >= kShortestFastPass;
+  stride_ = bandpass_stride(terms);
   if (!steps) return;
   const Index last = *steps / stride_;
   mark_spacing_ = std::max<Index>(last / kSpansInARun, 1);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/dft/dft.h"
+#include "solver/monitors/frequency/bandpass_stride.h"
 #include "solver/monitors/monitor.h"
 #include "solver/sources/waveform.h"
 
@@ -23,15 +24,16 @@ class SteadyState {
   // How many of the latest marks are kept (see next_mark()).
   static constexpr Index kKeptMarks = 12;
 
-  // Throws InputError if the sources cannot give the steady state at the monitor's frequencies.
-  SteadyState(const MonitorSpec& spec, const MonitorContext& context);
+  // Throws InputError if the sources cannot give the steady state at the monitor's frequencies. A monitor whose samples
+  // are costly gives the time that one takes, in steps of the whole grid, and may get a bandpass stride.
+  SteadyState(const MonitorSpec& spec, const MonitorContext& context, double sample_cost = 0);
 
   [[nodiscard]] const std::vector<double>& frequencies() const { return frequencies_; }
   [[nodiscard]] Index frequency_count() const { return std::ssize(frequencies_); }
   // The phase that each frequency gains from one sample to the next.
   [[nodiscard]] const std::vector<Turns>& angles() const { return angles_; }
 
-  // The steps between samples. It is short enough that nothing the sources emit aliases onto one of the frequencies.
+  // The steps between samples. Nothing that the sources emit aliases onto one of the frequencies.
   [[nodiscard]] Index stride() const { return stride_; }
   // The steps before t = 0.
   [[nodiscard]] Index head_start() const { return head_start_; }
@@ -57,7 +59,7 @@ class SteadyState {
 
  private:
   [[nodiscard]] bool is_sine() const { return sine_ != nullptr; }
-  void plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key);
+  void plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key, SamplingTerms terms);
   void plan_sine(const Sine& sine, Index steps, const std::string& key);
 
   double dt_;

@@ -169,7 +169,7 @@ class Snapshot final : public Monitor {
   }
 
   void read(Field field, Index step) {
-    access_->read_area(component_of(field), own_, scratch_.data());
+    access_->read_area(component_of(field), {own_}, scratch_.data());
     remember({field, step});
   }
 

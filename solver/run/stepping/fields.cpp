@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "kernels/fields/area_readout.h"
 #include "kernels/fields/for_each_cell.h"
 #include "kernels/fields/z_energy.h"
 #include "solver/run/stepping/block_steps.h"
@@ -44,6 +45,7 @@ Pass Fields::next_pass() {
 }
 
 void Fields::advance_toward(Index stop) {
+  point_sets_.launch_reads();
   if (step_ % block_steps_ == 0) drive_.fill(step_, block_steps_);
   step_ += stepper_.advance(next_pass(), stop - step_);
 }
@@ -85,11 +87,12 @@ void Fields::sum_z_energy(const Rect& cells, Index band_rows, double* values) {
                 SumZEnergy{reader(), plan_.patch().in_frame(cells), band_rows, values});
 }
 
-void Fields::read_area(Component component, const Rect& cells, float* values) {
+void Fields::read_area(Component component, const Lattice& lattice, float* values) {
+  const Lattice in_frame{plan_.patch().in_frame(lattice.cells), lattice.stride};
+  const auto scale = static_cast<float>(plan_.scales().field(component));
   for (int part = 0; part < plan_.tables().parts; ++part) {
-    for_each_cell(device(), cells.width(), cells.height(),
-                  ReadArea{reader(), plan_.patch().in_frame(cells), plane_of(component), part,
-                           static_cast<float>(plan_.scales().field(component)), values + part * cells.area()});
+    wavetile::read_area(device(),
+                        {reader(), in_frame, plane_of(component), part, scale, values + part * lattice.count()});
   }
 }
 

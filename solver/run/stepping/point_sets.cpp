@@ -2,7 +2,10 @@
 // stencils are summed after an all-gather.
 #include "solver/run/stepping/point_sets.h"
 
+#include <algorithm>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "kernels/fields/for_each_cell.h"
 
@@ -27,11 +30,21 @@ void PointSets::read(PointSetId id, const FieldReader& reader, float* values) {
   const OwnSums& sums = sums_[point_set];
   const Index count = sums.starts.size() - 1;
   float* const target = gathered_sums_.empty() ? values : gathered_sums_[point_set].points.data();
-  for_each_cell(plan_.device(), count, 1, ReadPoints{reader, sums.starts.data(), sums.terms.data(), target});
+  if (unlaunched_ == 0) next_launch_.reader = reader;
+  next_launch_.readings[unlaunched_++] = {count, sums.starts.data(), sums.terms.data(), target};
+  if (unlaunched_ == ReadPoints::kMostReadings || !gathered_sums_.empty()) launch_reads();
   if (!gathered_sums_.empty()) pending_.push_back({point_set, Fetched<float>(plan_.device(), target, count), values});
 }
 
+void PointSets::launch_reads() {
+  const std::span readings(next_launch_.readings, std::exchange(unlaunched_, 0));
+  if (readings.empty()) return;
+  const Index longest = std::ranges::max(readings, {}, &PointReading::count).count;
+  for_each_cell(plan_.device(), longest, std::ssize(readings), next_launch_);
+}
+
 void PointSets::complete_reads() {
+  launch_reads();
   if (pending_.empty()) return;
   std::vector<Index> own_counts;
   std::vector<float> own;

@@ -7,13 +7,16 @@
 
 namespace wavetile {
 
-// With several ranks, readings wait on the host until complete_reads(), which all-gathers them together.
+// The readings of one stop share a launch. With several ranks, they then wait on the host until complete_reads(), which
+// all-gathers them together.
 class PointSets {
  public:
   PointSets(const Plan& plan, Communicator comm) : plan_(plan), comm_(std::move(comm)) {}
 
   PointSetId add(const std::vector<Stencil>& stencils);
   void read(PointSetId id, const FieldReader& reader, float* values);
+  // Starts the readings that have been asked for. Call it before the state changes.
+  void launch_reads();
   void complete_reads();
 
  private:
@@ -39,6 +42,8 @@ class PointSets {
   Communicator comm_;
   std::vector<OwnSums> sums_;
   std::vector<GatheredSums> gathered_sums_;
+  ReadPoints next_launch_;
+  Index unlaunched_ = 0;  // the readings in it
   std::vector<Reading> pending_;
 };
 

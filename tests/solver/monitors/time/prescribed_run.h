@@ -76,14 +76,15 @@ class PrescribedRun final : public FieldAccess {
     }
   }
 
-  void read_area(Component component, const Rect& cells, float* target) override {
+  void read_area(Component component, const Lattice& lattice, float* target) override {
+    const Rect& cells = lattice.cells;
     std::vector<Complex> values;
-    for (Index j = cells.y0; j < cells.y1; ++j) {
-      for (Index i = cells.x0; i < cells.x1; ++i) {
+    for (Index j = cells.y0; j < cells.y1; j += lattice.stride) {
+      for (Index i = cells.x0; i < cells.x1; i += lattice.stride) {
         values.push_back(after_step(component, {grid.x.centre(i), grid.y.centre(j)}, step_));
       }
     }
-    upload_parts(values, target, cells.area());
+    upload_parts(values, target, lattice.count());
   }
 
   PointSetId add_point_set(const std::vector<Stencil>& /*stencils*/) override {

@@ -137,6 +137,7 @@ class SteppedModel {
     Buffer<float> values(device, grid_.parts() * std::ssize(everywhere));
     Buffer<float> rows(device, grid_.parts() * std::ssize(traced) * (steps - first_step));
     fields.read_point_set(point_set, values.data());
+    fields.complete_point_reads();
     fields.read_trace(trace, rows.data(), steps - first_step);
     return {values.download(), rows.download(), steps - first_step, stepper.has_resident_tiles()};
   }

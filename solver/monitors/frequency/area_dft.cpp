@@ -1,0 +1,149 @@
+// Each rank sums its own cells, which it reads between passes, since a trace of a whole area would cost more than short
+// passes do. The device converts the sums, and they leave it in pieces while the writer thread stores the ones before.
+#include "solver/monitors/frequency/area_dft.h"
+
+#include <algorithm>
+
+#include "solver/interpolation/interpolation.h"
+#include "solver/model/bands.h"
+#include "solver/monitors/frequency/spectral_monitor.h"
+
+namespace wavetile {
+namespace {
+
+// The time that a sample of an area takes, in steps of the whole grid. It moves about half the bytes of a pass, and has
+// two multiplications at each frequency.
+double area_sample_cost(const Grid& grid, const Lattice& lattice, Index fields, Index frequencies) {
+  const double share = static_cast<double>(lattice.count() * fields) / static_cast<double>(grid.all_cells().area());
+  return share * (4 + 0.3 * static_cast<double>(frequencies));
+}
+
+// The stencils are only a few cells spread over the area, from which the base class judges convergence.
+class AreaDft final : public SpectralMonitor {
+ public:
+  AreaDft(const std::vector<Field>& fields, const Lattice& lattice, const MonitorSpec& spec,
+          const MonitorContext& context)
+      : SpectralMonitor(
+            spec, context,
+            area_sample_cost(context.scene.grid, lattice, std::ssize(fields), std::ssize(frequencies_of(spec)))),
+        recorded_(fields),
+        all_(lattice),
+        own_(all_.clipped(context.own_cells)) {}
+
+  [[nodiscard]] MonitorCost cost(Index steps) const override {
+    MonitorCost cost = SpectralMonitor::cost(steps);
+    const Index signals = signals_of_a_field() * std::ssize(recorded_);
+    const auto count = static_cast<double>(signals);
+    cost.memory_bytes += RunningDft::bytes(count, static_cast<double>(frequency_count())) +
+                         count * static_cast<double>(SampleRows::capacity(signals, frequency_count())) * sizeof(float);
+    cost.series = {frequency_count(), std::ssize(recorded_), all_.count(), /*is_complex=*/true, /*grows=*/false};
+    cost.transient_bytes = 0;  // the results are written in small pieces
+    return cost;
+  }
+
+  void start(FieldAccess& fields, OutputQueue& output) override {
+    SpectralMonitor::start(fields, output);
+    own_ = all_.clipped(fields.own_cells());
+    const Index signals = signals_of_a_field() * std::ssize(recorded_);
+    area_rows_.emplace(fields.device(), signals, frequency_count());
+    area_sums_.emplace(steady(), fields.device(), signals, steady().fade());
+  }
+
+  void observe(Index step) override {
+    SpectralMonitor::observe(step);
+    float* row = area_rows_->append(step / steady().stride());
+    for (const Field field : recorded_) {
+      fields().read_area(component_of(field), own_, row);
+      row += signals_of_a_field();
+    }
+    if (area_rows_->is_full()) area_sums_->add(area_rows_->take());
+  }
+
+  void serialize(Archive& archive) override {
+    SpectralMonitor::serialize(archive);
+    area_sums_->add(area_rows_->take());
+    area_sums_->serialize_distributed(archive, std::ssize(recorded_) * grid().parts());
+  }
+
+ private:
+  static constexpr Index kJudgedSide = 11;
+  static constexpr Index kPieceValues = Index{1} << 17;
+  static constexpr std::size_t kPiecesUnderWay = 3;
+
+  [[nodiscard]] bool is_traced() const override { return false; }
+  [[nodiscard]] Index signals_of_a_field() const { return own_.count() * grid().parts(); }
+  [[nodiscard]] Index stencil_count() const override { return kJudgedSide * kJudgedSide * std::ssize(recorded_); }
+  [[nodiscard]] double output_bytes_per_frequency() const override {
+    return static_cast<double>(all_.count() * std::ssize(recorded_)) * sizeof(std::complex<float>);
+  }
+
+  [[nodiscard]] std::vector<Stencil> stencils() const override {
+    const auto spread = [](Index n, Index length) { return (2 * n + 1) * length / (2 * kJudgedSide); };
+    const Rect& cells = all_.cells;
+    std::vector<Stencil> stencils;
+    for (const Field field : recorded_) {
+      for (Index n = 0; n < kJudgedSide * kJudgedSide; ++n) {
+        const GridPoint point{component_of(field), cells.x0 + spread(n % kJudgedSide, cells.width()),
+                              cells.y0 + spread(n / kJudgedSide, cells.height())};
+        stencils.push_back({{point, 1.0}});
+      }
+    }
+    return stencils;
+  }
+
+  void write_axis(const std::string& name, const Axis& axis, Index first, Index count) {
+    std::vector<double> centres(count);
+    for (Index n = 0; n < count; ++n) centres[n] = axis.centre(first + n * all_.stride);
+    put(name, {count}, "m", std::move(centres));
+  }
+
+  void write_results() override {
+    area_sums_->add(area_rows_->take());
+    write_axis("x", grid().x, all_.cells.x0, all_.columns());
+    write_axis("y", grid().y, all_.cells.y0, all_.rows());
+    const Index piece_rows = std::min(ceil_div(kPieceValues, all_.columns()), own_.rows());
+    Buffer<float> pairs(fields().device(), 2 * piece_rows * own_.columns());
+    for (Index n = 0; n < std::ssize(recorded_); ++n) {
+      const DatasetLayout layout{.path = spec().group() + "/" + std::string(name_of(recorded_[n])),
+                                 .type = ValueType::kComplexFloat,
+                                 .extents = {frequency_count(), all_.rows(), all_.columns()},
+                                 .units = std::string(unit_of(recorded_[n]))};
+      output().post([layout](ResultSink& sink) { sink.create(layout); });
+      for (Index f = 0; f < frequency_count(); ++f) {
+        for (Index row = 0; row < own_.rows(); row += piece_rows) {
+          write_piece(layout.path, n, f, row, std::min(piece_rows, own_.rows() - row), pairs);
+        }
+      }
+    }
+    output().gather();
+  }
+
+  // Writes `rows` of this rank's own rows, by way of `pairs`.
+  void write_piece(const std::string& path, Index field, Index frequency, Index first_row, Index rows,
+                   Buffer<float>& pairs) {
+    const Index count = rows * own_.columns();
+    const Complex factor = component_of(recorded_[field]) == Component::kZ ? 1 : steady().in_plane_factor(frequency);
+    area_sums_->write_amplitudes(frequency, field * signals_of_a_field() + first_row * own_.columns(), count,
+                                 grid().parts() == 2 ? std::optional(own_.count()) : std::nullopt, factor,
+                                 pairs.data());
+    output().wait_for_room(kPiecesUnderWay * kPieceValues * sizeof(std::complex<float>));
+    const Fetched values(pairs.device(), reinterpret_cast<const std::complex<float>*>(pairs.data()), count);
+    const Extents offset{frequency, all_.row_at(own_.y(first_row)), all_.column_at(own_.cells.x0)};
+    const Extents extents{1, rows, own_.columns()};
+    output().post_own([=](ResultSink& sink) { sink.write(path, offset, extents, values.wait()); }, values.bytes());
+  }
+
+  std::vector<Field> recorded_;
+  Lattice all_, own_;
+  std::optional<SampleRows> area_rows_;
+  std::optional<PhasorSums> area_sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_area_dft(const std::vector<Field>& fields, Index stride, const MonitorSpec& spec,
+                                       const MonitorContext& context) {
+  return std::make_unique<AreaDft>(fields, Lattice{cells_in(context.scene.grid, spec.place), stride}, spec, context);
+}
+
+}  // namespace wavetile
