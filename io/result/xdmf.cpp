@@ -78,15 +78,16 @@ void write_xdmf_frame(std::ostream& out, const View& view, const ViewFrame& fram
       << fmt::format("    {}0 {} {}</DataItem>\n", kTriple, view.y.origin, view.x.origin)
       << fmt::format("    {0}{1} {2} {1}</DataItem>\n", kTriple, view.x.step, view.y.step) << "  </Geometry>\n";
   for (const ViewArray& array : frame.arrays) {
+    // A pair is a "Matrix", since one of the readers gives a "Vector" a third component.
     const std::string item =
         array.file_offset
             ? fmt::format(R"(Dimensions="{} 2" Format="Binary" Seek="{}">{})", shape, *array.file_offset, source)
             : fmt::format(R"(Dimensions="{}" Format="HDF">{}:{})", shape, source, xml_text(array.dataset));
-    out << fmt::format(R"(  <Attribute Name="{}" Center="Node">
+    out << fmt::format(R"(  <Attribute Name="{}" Center="Node" AttributeType="{}">
     <DataItem NumberType="Float" Precision="{}" {}</DataItem>
   </Attribute>
 )",
-                       xml_text(array.name), array.value_bytes, item);
+                       xml_text(array.name), array.file_offset ? "Matrix" : "Scalar", array.value_bytes, item);
   }
   out << "</Grid>\n";
 }

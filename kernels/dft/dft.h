@@ -90,8 +90,7 @@ struct DftTask {
   // The fade's weight times exp(i × angle × sample).
   [[nodiscard]] WAVETILE_INLINE Phasor phasor(Index angle, Index sample, Phasor coarse) const {
     const Phasor fine = table[angle * kTabledPhasors + (sample & (kTabledPhasors - 1))];
-    return fade.weighted({coarse.cos * fine.cos - coarse.sin * fine.sin, coarse.cos * fine.sin + coarse.sin * fine.cos},
-                         sample);
+    return fade.weighted(coarse * fine, sample);
   }
 };
 

@@ -18,6 +18,12 @@ struct Phasor {
   double cos, sin;
 };
 
+// The FMAs are written out, because GCC 12 fuses a complex product even when it is told not to contract, and a CPU's
+// bits would then differ from a GPU's.
+WAVETILE_INLINE Phasor operator*(Phasor a, Phasor b) {
+  return {std::fma(a.cos, b.cos, -(a.sin * b.sin)), std::fma(a.cos, b.sin, a.sin * b.cos)};
+}
+
 // exp(i × angle). The devices' own sines differ in the last bit; this series gives the same on each.
 WAVETILE_INLINE Phasor phasor_of(Turns angle) {
   constexpr double kRadiansPerUnit = 6.283185307179586 * 0x1p-64;

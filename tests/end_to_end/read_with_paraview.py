@@ -19,8 +19,8 @@ def read_frame(reader, time):
         image = image.GetBlock(0)
     columns, rows, _ = image.GetDimensions()
     points = image.GetPointData()
-    arrays = {points.GetArrayName(n): vtk_to_numpy(points.GetArray(n)).reshape(rows, columns).copy()
-              for n in range(points.GetNumberOfArrays())}
+    arrays = {points.GetArrayName(n): vtk_to_numpy(points.GetArray(n)) for n in range(points.GetNumberOfArrays())}
+    arrays = {name: values.reshape(rows, columns, *values.shape[1:]).copy() for name, values in arrays.items()}
     return {"time": time, "bounds": image.GetBounds(), "arrays": arrays}
 
 

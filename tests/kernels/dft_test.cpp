@@ -60,7 +60,8 @@ TEST(DftPhasor, IsRightToTheLastBitsAllRoundTheCircle) {
 }
 
 TEST_P(Dft, MatchesANaiveSumAtAwkwardSizes) {
-  for (const DftProblem& problem : {DftProblem(1, 1, 1), DftProblem(17, 33, 5), DftProblem(259, 70, 7)}) {
+  for (const DftProblem& problem :
+       {DftProblem(1, 1, 1), DftProblem(17, 33, 5), DftProblem(259, 70, 7), DftProblem(22, 40, 131)}) {
     const std::vector<double> sums = problem.sums(device(), problem.samples);
     for (Index angle = 0; angle < std::ssize(problem.angles); ++angle) {
       for (Index signal = 0; signal < problem.signals; ++signal) {
@@ -76,6 +77,18 @@ TEST_P(Dft, GivesTheCpusBitsHoweverTheSamplesAreSplit) {
   const DftProblem problem(1000, 101, 19);
   const std::vector<double> whole = problem.sums(*Device::cpu(2), problem.samples);
   for (const Index block : {1, 7, 32, 101}) EXPECT_EQ(problem.sums(device(), block), whole) << block;
+}
+
+TEST_P(Dft, GivesTheSameBitsFromARowForEachSample) {
+  const DftProblem problem(279, 45, 1);
+  std::vector<float> by_sample(problem.values.size());
+  for (Index n = 0; n < std::ssize(by_sample); ++n) {
+    by_sample[n] = problem.values[n % problem.signals * problem.samples + n / problem.signals];
+  }
+  const Buffer<float> rows(device(), by_sample);
+  RunningDft dft(device(), problem.signals, problem.angles);
+  dft.add({rows.data(), 1, problem.signals, DftProblem::kFirst, problem.samples});
+  EXPECT_EQ(dft.sums().download(), problem.sums(*Device::cpu(1), 7));
 }
 
 TEST_P(Dft, FadesOutTheChangesBetweenTwoSamples) {

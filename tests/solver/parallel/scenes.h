@@ -85,6 +85,7 @@ sources: [{type: current, x: 0.13, y: 0.003, waveform: {shape: pulse, band: [0.5
 monitors:
   line: {type: probe, x: 0.2, fields: [Hz, Ex]}
   map: {type: dft, frequencies: [0.8 GHz]}
+  sparse: {type: dft, fields: [Hz, Ex, Ey], frequencies: [0.8 GHz], stride: 7}
   movie: {type: snapshot, fields: [Ey], every: 200 steps}
 run: {steps: 600}
 )"},
