@@ -35,6 +35,7 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
   bool has_plasmons = false;
   double highest = 0;
   std::optional<Complex> lightest;
+  for (std::vector<Complex>* values : {&links_, &coupling_, &mass_, &diagonal_}) values->reserve(cells.size());
   for (const StripCell& cell : cells.first(last + 1)) links_.push_back(cell.along_inverse);
   for (Index n = 1; n <= last; ++n) {
     const StripCell& cell = cells[n];
@@ -44,6 +45,7 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
         is_shut(cell) ? 1 : k0_step * k0_step * cell.epsilon - cells[n - 1].along_inverse - cell.along_inverse);
     if (is_shut(cell)) continue;
     has_plasmons = has_plasmons || cell.along_inverse.real() < std::abs(cell.along_inverse.imag());
+    if (cell == cells[n - 1] && n > 1) continue;
     const Complex bulk = bulk_of(cell);
     if (!carries_waves(bulk)) continue;
     highest = std::max(highest, bulk.real());
@@ -113,6 +115,30 @@ void CrossSection::Inverse::apply(std::span<Complex> values) const {
   for (std::size_t n = 0; n < values.size(); ++n) values[n] -= share * ring_response_[n];
 }
 
+bool CrossSection::is_sturm_liouville() const {
+  const auto is_real = [](Complex value) { return value.imag() == 0; };
+  const auto is_not_negative = [](Complex value) { return value.imag() == 0 && value.real() >= 0; };
+  return ring_coupling_ == 0.0 && std::ranges::all_of(diagonal_, is_real) &&
+         std::ranges::all_of(mass_, is_not_negative) && std::ranges::all_of(coupling_, is_not_negative) &&
+         std::ranges::all_of(open_ends_, is_real, &OpenEnd::bulk) &&
+         std::ranges::all_of(open_ends_, is_not_negative, &OpenEnd::inverse);
+}
+
+// By Sylvester's law of inertia, it is the number of positive pivots of A - λ m. That holds with open ends too, since ρ
+// falls as λ rises.
+Index CrossSection::count_above(double value) const {
+  std::array<double, 2> corners{};
+  for (const OpenEnd& end : open_ends_) corners[end.end] = (end.inverse * end.decay(value)).real();
+  Index count = 0;
+  double fill = -corners[0];
+  for (Index n = 0; n < size(); ++n) {
+    const double pivot = diagonal_[n].real() - value * mass_[n].real() + (n + 1 == size() ? corners[1] : 0) - fill;
+    if (pivot >= 0 && mass_[n].real() != 0) ++count;
+    fill = coupling_[n].real() == 0 ? 0 : coupling_[n].real() * coupling_[n].real() / pivot;
+  }
+  return count;
+}
+
 std::vector<Complex> CrossSection::weighted(const Eigenpair& mode) const {
   std::vector<Complex> result(size());
   std::ranges::transform(mass_, mode.vector, result.begin(), std::multiplies());
@@ -155,7 +181,7 @@ std::optional<Eigenpair> CrossSection::refined(Eigenpair guess) const {
     // overflows.
     Inverse(*this, guess.value * (1 + 1e-12), guess.value).apply(guess.vector);
     const double largest = std::abs(std::ranges::max(guess.vector, {}, [](Complex u) { return std::norm(u); }));
-    for (Complex& u : guess.vector) u /= largest;
+    for (Complex& u : guess.vector) u *= 1 / largest;
     if (round > 0 && change + advance() < 1e-10 * std::abs(guess.value) + 1e-14) return guess;
   }
   return std::nullopt;

@@ -47,6 +47,12 @@ class CrossSection {
     std::vector<Complex> inverse_pivots_, ring_response_;
   };
 
+  // Whether A and m are real, A is tridiagonal, and no coefficient c or m is negative, as in a lossless dielectric
+  // guide.
+  [[nodiscard]] bool is_sturm_liouville() const;
+  // For such a section, the number of modes whose λ is above `value`, which must not be under the cut-off.
+  [[nodiscard]] Index count_above(double value) const;
+
   // Refines `guess` to the nearest exact guided mode, if there is one.
   [[nodiscard]] std::optional<Eigenpair> refined(Eigenpair guess) const;
 

@@ -1,11 +1,13 @@
-// Shift-and-invert Arnoldi finds the eigenvalues in a disc around its shift. Overlapping discs cover the real axis from
-// the largest possible λ down to the cut-off, each in a time proportional to the number of cells. Every eigenpair is
-// then refined on the exact equation.
+// A lossless dielectric guide's eigenvalues are found by bisection on a Sturm count. For any other, or for degenerate
+// modes, shift-and-invert Arnoldi finds the eigenvalues in a disc around its shift. Overlapping discs cover the real
+// axis from the largest possible λ down to the cut-off, each in a time proportional to the number of cells. Every
+// eigenpair is then refined on the exact equation.
 #include "solver/modes/mode_search.h"
 
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <optional>
 #include <random>
 
 #include "solver/numerics/arnoldi.h"
@@ -122,9 +124,36 @@ std::vector<Eigenpair> with_degenerate_modes(std::vector<Eigenpair> modes, const
   return modes;
 }
 
+// The highest modes of a section that is_sturm_liouville(), or nothing if they are too close to be told apart.
+std::optional<std::vector<Eigenpair>> bisected_modes(const CrossSection& section, int count) {
+  const double cutoff = section.cutoff().real(), ceiling = section.ceiling().real();
+  const double width = 1e-9 * ceiling, least_gap = 2e-6 * ceiling;
+  if (ceiling <= cutoff || section.count_above(ceiling) > 0) return std::nullopt;
+  std::vector<Eigenpair> modes;
+  std::minstd_rand random;
+  for (Index k = 0, guided = section.count_above(cutoff); k < std::min<Index>(count, guided); ++k) {
+    Interval range{cutoff, ceiling};
+    while (range.length() > width) (section.count_above(range.middle()) > k ? range.low : range.high) = range.middle();
+    if (section.count_above(std::max(range.low - least_gap, cutoff)) > k + 1) return std::nullopt;
+    const CrossSection::Inverse inverse(section, range.high + width, range.high + width);
+    Eigen::VectorXcd u = random_unit_vector(section.size(), random);
+    for (int round = 0; round < 2; ++round) shift_and_invert(section, inverse, u);
+    u.normalize();
+    std::optional<Eigenpair> mode = section.refined({range.middle(), {u.begin(), u.end()}});
+    if (!mode || !(std::abs(mode->value - range.middle()) < least_gap / 2) || !is_resolved(mode->vector)) {
+      return std::nullopt;
+    }
+    modes.push_back(std::move(*mode));
+  }
+  return modes;
+}
+
 }  // namespace
 
 std::vector<Eigenpair> highest_modes(const CrossSection& section, int count, int format) {
+  if (section.is_sturm_liouville()) {
+    if (auto bisected = bisected_modes(section, count)) return std::move(*bisected);
+  }
   std::vector<Eigenpair> seen;
   std::vector<Eigenpair> modes;
   const auto by_falling_value = [](const Eigenpair& a, const Eigenpair& b) { return a.value.real() > b.value.real(); };

@@ -18,10 +18,9 @@ constexpr Index kSamplesInACell = 4;
 Index index_of_peak(const std::vector<Complex>& values) {
   std::vector<double> heights(values.size());
   for (std::size_t n = 0; n < values.size(); ++n) {
-    const double here = std::abs(values[n]);
-    const double before = n > 0 ? std::abs(values[n - 1]) : here;
-    const double after = n + 1 < values.size() ? std::abs(values[n + 1]) : here;
-    if (here < before || here < after) continue;
+    const Complex previous = values[n > 0 ? n - 1 : n], next = values[std::min(n + 1, values.size() - 1)];
+    if (values[n] == 0.0 || std::norm(values[n]) < std::max(std::norm(previous), std::norm(next))) continue;
+    const double here = std::abs(values[n]), before = std::abs(previous), after = std::abs(next);
     const double bend = 2 * here - before - after;
     heights[n] = here + (bend > 0 ? (after - before) * (after - before) / (8 * bend) : 0);
   }
@@ -138,9 +137,11 @@ Mode ModeSolver::mode_of(const CrossSection& section, const Eigenpair& pair, dou
   const double unit = flow_unit(grid_.polarization);
   const Complex scale = std::polar(std::sqrt(2 / (std::abs(flux) * unit * step)), -std::arg(pair.vector[mode.peak]));
   const Complex to_tangent = tangent_factor(mode.neff);
+  mode.z.resize(section.size());
+  mode.tangent.resize(section.size());
   for (Index n = 0; n < section.size(); ++n) {
-    mode.z.push_back(scale * pair.vector[n]);
-    mode.tangent.push_back(to_tangent * section.mass()[n] * mode.z.back());
+    mode.z[n] = scale * pair.vector[n];
+    mode.tangent[n] = to_tangent * section.mass()[n] * mode.z[n];
   }
   mode.sideways = section.slopes(pair);
   for (Complex& flow : mode.sideways) flow *= scale * slope_to_flow;

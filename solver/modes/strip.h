@@ -40,6 +40,7 @@ struct StripCell {
   Complex along_inverse;   // for V along the strip, on the face to the next cell
   Complex across_inverse;  // for V across it
 
+  bool operator==(const StripCell&) const = default;
   // In `pec` and past a wall u is held at zero.
   [[nodiscard]] bool is_held() const { return std::isinf(epsilon.real()); }
   // The product ε μ.

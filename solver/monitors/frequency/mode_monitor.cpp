@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "solver/model/errors.h"
+#include "solver/modes/mode_sweep.h"
 #include "solver/monitors/frequency/clearance.h"
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/monitors/frequency/tail_segments.h"
@@ -105,21 +107,27 @@ class ModeMonitor final : public SpectralMonitor {
     std::vector<Complex> backward(count);
     std::size_t fewest = mode_count_;
     double unread = 0;
-    for (Index f = 0; f < frequency_count(); ++f) {
+    std::mutex mutex;  // for the device, and for the two above
+    const auto read_modes = [&](Index f, const std::vector<Mode>& modes) {
+      std::unique_lock lock(mutex);
       const std::vector<Complex> values = amplitudes(f);
+      lock.unlock();
       const std::vector<FluxLineFields> fields = fields_of(flux_lines_, values);
       const double unit = launched.empty() ? 1 : launched[f] > 0 ? std::sqrt(launched[f]) : std::nan("");
-      const std::vector<Mode> modes = port_->modes(frequencies()[f], mode_count_);
-      fewest = std::min(fewest, modes.size());
       Index entry = f * mode_count_;
+      double own_unread = 0;
       for (const Mode& mode : modes) {
         const auto [ahead, back] = waves_in(mode, fields);
-        unread = std::max({unread, ahead.unread, back.unread});
+        own_unread = std::max({own_unread, ahead.unread, back.unread});
         neff[entry] = port_->drawn_index(mode, frequencies()[f]);
         forward[entry] = ahead.amplitude / unit;
         backward[entry++] = back.amplitude / unit;
       }
-    }
+      lock.lock();
+      fewest = std::min(fewest, modes.size());
+      unread = std::max(unread, own_unread);
+    };
+    for_each_frequency(*port_, frequencies(), mode_count_, fields().device().threads(), read_modes);
     warn_of(fewest, unread);
     output().post([group = spec().group(), angle = port_->angle()](ResultSink& sink) {
       sink.set_attribute(group, "angle", angle);
