@@ -8,6 +8,7 @@
 #include "io/job/provenance.h"
 #include "io/result/scene_file.h"
 #include "solver/model/interruption.h"
+#include "solver/model/set_up_threads.h"
 #include "solver/run/problem.h"
 
 namespace wavetile {
@@ -102,6 +103,7 @@ RunStatus run_to_file(Run run, const Device& device, const Solve& solve, const O
 
 RunStatus run_config(const Config& config, const RunRequest& request, JobObserver& observer, const MpiWorld& world) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
+  const SetUpThreads threads(request.device.threads);
   return locating_errors(config, [&] {
     Run run = run_of(config, world.comm);
     if (world.comm.size() > 1) {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <mutex>
+#include <utility>
 
 #include "kernels/device/threads.h"
 
@@ -43,15 +45,23 @@ std::mutex& planner_mutex() {
   return mutex;
 }
 
+// Planning takes far longer than a short transform, so the plans of short, fast lengths are kept. Their number is
+// bounded. `variant` tells apart the plans that one `make_plan` gives for one length.
 template <class Real, class MakePlan, class Execute>
-void transform_rows(const Device& device, Index count, Index length, MakePlan make_plan, Execute execute) {
+void transform_rows(const Device& device, Index count, Index length, int variant, MakePlan make_plan, Execute execute) {
+  constexpr Index kLongestKept = 1 << 14;
   const fftw_iodim64 dimension{.n = length, .is = 1, .os = 1};
+  const bool is_kept = length <= kLongestKept && length == fast_fft_length(length);
+  static auto& kept = *new std::map<std::pair<Index, int>, decltype(make_plan(&dimension))>;
   std::unique_lock lock(planner_mutex());
-  const auto plan = make_plan(&dimension);
+  const auto found = kept.find({length, variant});
+  const auto plan = found != kept.end() ? found->second : make_plan(&dimension);
+  if (is_kept) kept.try_emplace({length, variant}, plan);
   lock.unlock();
   parallel_stretches(device.threads_for(8 * count * length), count, [&](Index first, Index end) {
     for (Index r = first; r < end; ++r) execute(plan, r);
   });
+  if (is_kept) return;
   lock.lock();
   Fftw<Real>::kDestroy(plan);
 }
@@ -102,7 +112,7 @@ void fft(Device& device, Rows<std::complex<Real>> rows, FftSign sign) {
     }
   }
   transform_rows<Real>(
-      device, rows.count, rows.length,
+      device, rows.count, rows.length, static_cast<int>(sign),
       [&](const fftw_iodim64* dimension) {
         return Fftw<Real>::kPlan(1, dimension, 0, nullptr, fftw_row(rows, 0), fftw_row(rows, 0), static_cast<int>(sign),
                                  kPlannerFlags);
@@ -124,7 +134,7 @@ void fft_of_real(Device& device, Rows<Real> signals, Rows<std::complex<Real>> sp
     }
   }
   transform_rows<Real>(
-      device, signals.count, signals.length,
+      device, signals.count, signals.length, static_cast<void*>(signals.data) == spectra.data ? 1 : 0,
       [&](const fftw_iodim64* dimension) {
         return Fftw<Real>::kPlanReal(1, dimension, 0, nullptr, signals.data, fftw_row(spectra, 0), kPlannerFlags);
       },

@@ -6,6 +6,7 @@
 #include "kernels/fields/halo.h"
 #include "kernels/fields/page_copies.h"
 #include "kernels/fields/readout.h"
+#include "kernels/fields/wave_signals.h"
 #include "kernels/fields/weighted_sums.h"
 #include "kernels/fields/z_energy.h"
 
@@ -43,5 +44,7 @@ template void for_each_cell(Device&, Index, Index, const ReadPoints&);
 template void for_each_cell(Device&, Index, Index, const SumZEnergy&);
 template void for_each_cell(Device&, Index, Index, const WeightedSums&);
 template void for_each_cell(Device&, Index, Index, const WriteAmplitudes&);
+template void for_each_cell(Device&, Index, Index, const AddPackets&);
+template void for_each_cell(Device&, Index, Index, const SetSteadyWaves&);
 
 }  // namespace wavetile::cuda

@@ -17,6 +17,10 @@ struct SignalTerm {
 // Sum n has the terms from starts[n] to starts[n + 1], and its sample t goes to
 // to[places[n] + t × sample_pitch], or with null `places` to to[n × sum_pitch + t × sample_pitch].
 struct WeightedSums {
+  // A job takes this many samples of one sum: a whole cache sector of each signal on a GPU, and whole vectors on a CPU.
+  // Neighbouring jobs take neighbouring sums, so their stores to the drive coalesce.
+  static constexpr int kSamplesInAJob = 8;
+
   Index count = 0;
   const Index* starts = nullptr;
   const SignalTerm* terms = nullptr;
@@ -25,13 +29,23 @@ struct WeightedSums {
   const Index* places = nullptr;
   Index sum_pitch = 0, sample_pitch = 1;
 
-  [[nodiscard]] WAVETILE_INLINE float& result(Index n, Index t) const {
-    return to[(places != nullptr ? places[n] : n * sum_pitch) + t * sample_pitch];
+  WAVETILE_INLINE void operator()(Index n, Index job) const {
+    const Index first = job * kSamplesInAJob;
+    if (first + kSamplesInAJob <= signals.length) return add<kSamplesInAJob>(n, first);
+    for (Index t = first; t < signals.length; ++t) add<1>(n, t);
   }
-  WAVETILE_INLINE void operator()(Index t, Index n) const {
-    float sum = 0;
-    for (Index k = starts[n]; k < starts[n + 1]; ++k) sum += terms[k].weight * signals.row(terms[k].signal)[t];
-    result(n, t) = sum;
+
+  template <int Samples>
+  WAVETILE_INLINE void add(Index n, Index first) const {
+    float sums[Samples] = {};
+    for (Index k = starts[n]; k < starts[n + 1]; ++k) {
+      const float* signal = signals.row(terms[k].signal) + first;
+      WAVETILE_UNROLL
+      for (int t = 0; t < Samples; ++t) sums[t] += terms[k].weight * signal[t];
+    }
+    float* result = to + (places != nullptr ? places[n] : n * sum_pitch) + first * sample_pitch;
+    WAVETILE_UNROLL
+    for (int t = 0; t < Samples; ++t) result[t * sample_pitch] = sums[t];
   }
 };
 

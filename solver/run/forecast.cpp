@@ -20,7 +20,7 @@ Forecast forecast_of(const Discretization& discretization, const Sources& source
   OutputSize& output = forecast.output;
   memory.on_device = discretization.grid_bytes() + Drive::memory_bytes(sources, patch);
   output.bytes = static_cast<double>(patch.grid().domain_cells().area()) * sizeof(float);
-  for (const auto& source : sources) memory.on_host += source->host_bytes();
+  for (const auto& source : sources) memory.on_device += source->signal_bytes();
   double most_transient = 0;
   for (const auto& monitor : monitors) {
     const MonitorCost cost = monitor->cost(forecast.steps);

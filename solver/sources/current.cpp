@@ -59,7 +59,7 @@ class Current final : public Source {
 
   [[nodiscard]] Index channel_count() const override { return 1; }
 
-  void fill(Index first_step, Index steps, std::span<float> values) override {
+  void fill(Index first_step, Index steps, std::span<float> values) const override {
     const Index half_step = component_ == Component::kZ ? 1 : 0;
     for (Index k = 0; k < steps; ++k) values[k] = static_cast<float>(waveform_.at(2 * (first_step + k) + half_step));
   }

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/device/device.h"
+#include "kernels/rows.h"
 #include "solver/interpolation/stencil.h"
 #include "solver/materials/scene.h"
 #include "solver/modes/port_cache.h"
@@ -22,24 +24,34 @@ struct SourceTerm {
   Complex weight;
 };
 
+// Makes one source's channels on a device.
+class DeviceChannels {
+ public:
+  virtual ~DeviceChannels() = default;
+  // As Source::fill(), with a row in the device's memory for each channel. The rows are zero beforehand.
+  virtual void fill(Index first_step, Rows<float> channels) = 0;
+};
+
 class Source {
  public:
   virtual ~Source() = default;
 
   [[nodiscard]] virtual std::vector<SourceTerm> terms() const = 0;
-  // The most host memory that the source holds during a run.
-  [[nodiscard]] virtual double host_bytes() const { return 0; }
+  // The most memory that its signals take on the device during a run.
+  [[nodiscard]] virtual double signal_bytes() const { return 0; }
   // About the size of terms(), found without a large allocation.
   [[nodiscard]] virtual Index term_count() const { return std::ssize(terms()); }
   [[nodiscard]] virtual Index channel_count() const = 0;
 
   // Writes channel c, for the step from n to n + 1, at values[c × steps + (n - first_step)]. That step needs the
-  // current on the z field at the time (n + 1/2) dt, and on the in-plane fields at n dt. Calls come in the order of
-  // time. The values must depend neither on how the steps are split among calls nor on which steps are skipped.
-  virtual void fill(Index first_step, Index steps, std::span<float> values) = 0;
+  // current on the z field at the time (n + 1/2) dt, and on the in-plane fields at n dt. The values must depend neither
+  // on how the steps are split among calls nor on which steps are skipped.
+  virtual void fill(Index /*first_step*/, Index /*steps*/, std::span<float> /*values*/) const {}
+  // A source with many channels overrides this in place of fill(). The source and the device must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<DeviceChannels> channels_on(Device& /*device*/) const { return nullptr; }
 
   // How many steps before t = 0 the channels begin. A wave whose frequency response is not causal needs such a head
-  // start for its precursor. fill() is then called for those negative steps too.
+  // start for its precursor. The channels are then filled for those negative steps too.
   [[nodiscard]] virtual Index head_start() const { return 0; }
 
   // The time after which every channel is negligible; infinite for a sine.
@@ -54,6 +66,7 @@ class Source {
   // In the steady state, at the source's amplitude: the power in W/m of a line plane wave, a beam or a mode, and the
   // intensity in W/m² of a box plane wave. Each is empty for the other kinds. Like a flux monitor, both give the flux
   // that the grid conserves: a wave exp(ikx) carries ½ Re(E conj H) × cos(k dx / 2).
+  // Several threads may call them at once.
   [[nodiscard]] virtual std::optional<double> launched_power(double /*frequency*/) const { return std::nullopt; }
   [[nodiscard]] virtual std::optional<double> incident_intensity(double /*frequency*/) const { return std::nullopt; }
 };

@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <mutex>
+#include <vector>
 
-#include "kernels/fft/fft.h"
 #include "kernels/window/window.h"
 #include "solver/model/errors.h"
 #include "solver/sources/signals/pulse.h"
 #include "solver/sources/signals/resample.h"
+#include "solver/sources/signals/upsampling.h"
 
 namespace wavetile {
 namespace {
@@ -142,63 +144,103 @@ Signal cropped(Signal signal, Index first, Index end) {
   return signal;
 }
 
-// The spectrum's magnitude from DC to 1 / (2 dt), zero-padded finely enough to show its peak.
-struct SpectrumSizes {
-  double spacing = 0;  // Hz
-  std::vector<double> sizes;
-
-  explicit SpectrumSizes(const Signal& signal) {
-    constexpr Index kMostPadded = 1 << 18;
-    const Index count = std::ssize(signal.values);
-    std::vector<Complex> values(signal.values.begin(), signal.values.end());
-    values.resize(fast_fft_length(std::max(2 * count, std::min(16 * count, kMostPadded))));
-    values = fft(std::move(values), FftSign::kPlus);
-    spacing = 1 / (signal.spacing * static_cast<double>(values.size()));
-    for (std::size_t k = 0; k <= values.size() / 4; ++k) sizes.push_back(std::abs(values[k]) * signal.spacing);
-  }
-};
-
 }  // namespace
 
-Waveform::Waveform(const WaveformSpec& spec, double delay, double dt, const std::string& key) {
+// What equal waveforms share. The analyses are made when first needed, by whichever thread comes first.
+struct Waveform::Sampled {
+  WaveformSpec spec;
+  double delay = 0;
+  Signal samples;
+  std::optional<Tone> tone;
+
+  Sampled(WaveformSpec waveform, double delay, double dt, const std::string& key);
+
+  [[nodiscard]] double at(Index half_steps) const {
+    if (!tone || half_steps < tone->first) return samples.at(half_steps);
+    return (tone->phasor * std::polar(1.0, -kTwoPi * tone->frequency * samples.time(half_steps))).real();
+  }
+
+  [[nodiscard]] Index widest_stride() const {
+    std::call_once(has_stride_, [&] {
+      // A sine goes on after its samples, and the stride must suit that part too.
+      const double longest = tone ? kMostCyclesASample / (tone->frequency * samples.spacing) : HUGE_VAL;
+      stride_ = widest_exact_stride([&](Index n) { return at(n); }, samples.first, samples.end(), longest);
+      coarse_ = stride_ > 1 ? decimated(samples, stride_) : Signal{};
+    });
+    return stride_;
+  }
+
+  // The fewest samples that give the spectrum at this frequency.
+  [[nodiscard]] const Signal& samples_for(double frequency) const {
+    return widest_stride() > 1 && std::abs(frequency) * coarse_.spacing < 0.5 ? coarse_ : samples;
+  }
+
+  [[nodiscard]] const SpectrumSizes& spectrum() const {
+    std::call_once(has_spectrum_, [&] { spectrum_ = {samples, widest_stride()}; });
+    return spectrum_;
+  }
+
+ private:
+  mutable std::once_flag has_stride_, has_spectrum_;
+  mutable Index stride_ = 1;
+  mutable Signal coarse_;
+  mutable SpectrumSizes spectrum_;
+};
+
+Waveform::Sampled::Sampled(WaveformSpec waveform, double delay, double dt, const std::string& key)
+    : spec(std::move(waveform)), delay(delay) {
   const double spacing = dt / 2;
   const Signal taps =
       spec.filter ? std::visit(FilterSampler{spacing, key + ".filter"}, *spec.filter) : Signal{spacing, 0, {1}};
   const Signal shape =
       std::visit(ShapeSampler{delay, spacing, taps.time(std::ssize(taps.values) + 2), key}, spec.shape);
-  samples_ = spec.filter ? convolved(shape, taps, key + ".filter") : shape;
+  samples = spec.filter ? convolved(shape, taps, key + ".filter") : shape;
 
-  Index end = samples_.end();
+  Index end = samples.end();
   if (const auto* sine = std::get_if<Sine>(&spec.shape)) {
     // The filter is past the ramp by then, and has not yet reached the last sample.
     end = std::max<Index>(0, shape.end() + taps.first);
     const Complex phasor = Complex(0, 1) * std::polar(1.0, kTwoPi * sine->frequency * delay);
-    tone_ = Tone{sine->frequency, phasor * taps.fourier_sum(sine->frequency), end};
+    tone = Tone{sine->frequency, phasor * taps.fourier_sum(sine->frequency), end};
   }
-  samples_ = cropped(std::move(samples_), 0, end);
-  if (!tone_ && std::ranges::all_of(samples_.values, [](double value) { return value == 0; })) {
+  samples = cropped(std::move(samples), 0, end);
+  if (!tone && std::ranges::all_of(samples.values, [](double value) { return value == 0; })) {
     throw InputError(key, fmt::format("the waveform is zero at every time step ({:.3g} s apart); check the units of "
                                       "its frequencies and times, and the source's delay",
                                       dt));
   }
 }
 
-double Waveform::at(Index half_steps) const {
-  if (!tone_ || half_steps < tone_->first) return samples_.at(half_steps);
-  return (tone_->phasor * std::polar(1.0, -kTwoPi * tone_->frequency * samples_.time(half_steps))).real();
+// A run's sources and monitors all ask for the same waveform, so the last one is shared for as long as any holds it.
+Waveform::Waveform(const WaveformSpec& spec, double delay, double dt, const std::string& key) {
+  thread_local std::weak_ptr<const Sampled> last;
+  sampled_ = last.lock();
+  if (sampled_ && sampled_->delay == delay && sampled_->samples.spacing == dt / 2 && sampled_->spec == spec) return;
+  last = sampled_ = std::make_shared<const Sampled>(spec, delay, dt, key);
 }
+
+double Waveform::at(Index half_steps) const { return sampled_->at(half_steps); }
+
+double Waveform::start_time() const { return sampled_->samples.time(sampled_->samples.first); }
 
 double Waveform::end_time() const {
-  return tone_ ? std::numeric_limits<double>::infinity() : samples_.time(samples_.end());
+  return tone() ? std::numeric_limits<double>::infinity() : sampled_->samples.time(sampled_->samples.end());
 }
 
-Complex Waveform::spectrum(double frequency) const { return samples_.fourier_sum(frequency) * samples_.spacing; }
+const std::optional<Waveform::Tone>& Waveform::tone() const { return sampled_->tone; }
 
-double Waveform::peak_spectrum() const { return std::ranges::max(SpectrumSizes(samples_).sizes); }
+Index Waveform::widest_stride() const { return sampled_->widest_stride(); }
+
+Complex Waveform::spectrum(double frequency) const {
+  const Signal& samples = sampled_->samples_for(frequency);
+  return samples.fourier_sum(frequency) * samples.spacing;
+}
+
+double Waveform::peak_spectrum() const { return std::ranges::max(sampled_->spectrum().sizes); }
 
 Interval Waveform::band_above(double share) const {
-  if (tone_) return {tone_->frequency, tone_->frequency};
-  const SpectrumSizes spectrum(samples_);
+  if (tone()) return {tone()->frequency, tone()->frequency};
+  const SpectrumSizes& spectrum = sampled_->spectrum();
   const std::vector<double>& sizes = spectrum.sizes;
   const auto is_above = [least = share * std::ranges::max(sizes)](double size) { return size >= least; };
   const Index first = std::ranges::find_if(sizes, is_above) - sizes.begin();

@@ -1,9 +1,9 @@
 // A source's waveform as samples on the run's time axis, with its spectrum.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "solver/model/waveform_spec.h"
 #include "solver/sources/signals/signal.h"
@@ -26,20 +26,23 @@ class Waveform {
   // The value at the time half_steps × dt / 2.
   [[nodiscard]] double at(Index half_steps) const;
   // It is zero before this time.
-  [[nodiscard]] double start_time() const { return samples_.time(samples_.first); }
+  [[nodiscard]] double start_time() const;
   // The time after which it is zero; infinite for a sine.
   [[nodiscard]] double end_time() const;
-  [[nodiscard]] const std::optional<Tone>& tone() const { return tone_; }
+  [[nodiscard]] const std::optional<Tone>& tone() const;
   // ∫ w(t) exp(+iωt) dt, for a waveform that ends.
   [[nodiscard]] Complex spectrum(double frequency) const;
   // The largest size of that spectrum.
   [[nodiscard]] double peak_spectrum() const;
   // Outside this band the spectrum stays under `share` of its peak. A sine has its one frequency.
   [[nodiscard]] Interval band_above(double share) const;
+  // The largest power of two such that a sample at every so many half steps gives back the rest, to a float's rounding,
+  // through upsampling_weights().
+  [[nodiscard]] Index widest_stride() const;
 
  private:
-  Signal samples_;
-  std::optional<Tone> tone_;
+  struct Sampled;
+  std::shared_ptr<const Sampled> sampled_;
 };
 
 }  // namespace wavetile

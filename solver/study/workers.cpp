@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "kernels/device/host_memory.h"
+#include "solver/model/set_up_threads.h"
 
 namespace wavetile {
 namespace {
@@ -90,6 +91,7 @@ void run_on_workers(const std::vector<Worker>& workers, const Schedule& schedule
   std::exception_ptr failure;
   const auto work = [&](const Worker& worker) {
     try {
+      const SetUpThreads threads(worker.device->threads());
       Schedule own = schedule;
       own.shares_device = worker.shares_device;
       RunSeries series(*worker.device, own);

@@ -53,7 +53,6 @@ Complex ReferenceStepper::Response::respond(Complex flux, double dt) {
 
 ReferenceStepper::ReferenceStepper(const Scene& scene, Sources& sources)
     : scene_(scene),
-      sources_(sources),
       cells_{scene.grid.x.is_periodic() ? 0 : -1, scene.grid.y.is_periodic() ? 0 : -1, scene.grid.x.cells,
              scene.grid.y.cells},
       medium_(scene.medium.sample(cells_)) {
@@ -74,10 +73,9 @@ ReferenceStepper::ReferenceStepper(const Scene& scene, Sources& sources)
     Response& response = elements_.emplace_back(Response{.epsilon_inf = element.epsilon_inf});
     for (const auto& share : element.shares) response.add(materials_[share.material], share.fill);
   }
-  for (const auto& source : sources) {
-    terms_.push_back(source->terms());
-    channels_.emplace_back(source->channel_count());
-  }
+  for (const auto& source : sources) terms_.push_back(source->terms());
+  channels_.emplace(*host_, sources, scene.grid);
+  channels_->reserve(1);
 }
 
 std::vector<ReferenceStepper::Response> ReferenceStepper::responses(const DispersivePoints& points) const {
@@ -129,7 +127,8 @@ void ReferenceStepper::drive(bool is_z) {
     for (const auto& [point, channel, weight] : terms_[s]) {
       if ((point.component == Component::kZ) != is_z) continue;
       add(flux_[static_cast<int>(point.component)], point.i, point.j,
-          -scene_.grid.dt / (is_electric ? kEps0 : kMu0) * weight * double{channels_[s][channel]});
+          -scene_.grid.dt / (is_electric ? kEps0 : kMu0) * weight *
+              double{channel_values_[channels_->first_of(s) + channel]});
     }
   }
 }
@@ -173,7 +172,7 @@ void ReferenceStepper::step() {
   const double dt = scene_.grid.dt;
   const double plane_rate = is_ez ? -dt / kMu0 : dt / kEps0;
   const double z_rate = is_ez ? dt / kEps0 : -dt / kMu0;
-  for (std::size_t s = 0; s < sources_.size(); ++s) sources_[s]->fill(step_, 1, channels_[s]);
+  channel_values_ = channels_->fill(step_, 1).data;
 
   for (Index j = cells_.y0; j < cells_.y1; ++j) {
     for (Index i = cells_.x0; i < cells_.x1; ++i) {

@@ -1,9 +1,12 @@
 // An independent implementation of the update equations, for tests.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "solver/plan/pml_profile.h"
+#include "solver/sources/channels.h"
 
 namespace wavetile {
 
@@ -43,7 +46,6 @@ class ReferenceStepper {
   void find_plane_fields();
 
   const Scene& scene_;
-  Sources& sources_;
   Rect cells_;
   MediumBlock medium_;
   std::vector<Material> materials_;
@@ -52,7 +54,9 @@ class ReferenceStepper {
   Plane flux_[3], field_[3];
   std::vector<Response> responses_[3], elements_;
   std::vector<std::vector<SourceTerm>> terms_;
-  std::vector<std::vector<float>> channels_;
+  std::unique_ptr<Device> host_ = Device::cpu(1);
+  std::optional<Channels> channels_;
+  const float* channel_values_ = nullptr;
   Index step_ = 0;
 };
 

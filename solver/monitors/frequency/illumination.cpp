@@ -3,7 +3,9 @@
 
 #include <cmath>
 
+#include "kernels/device/threads.h"
 #include "solver/interpolation/interpolation.h"
+#include "solver/model/set_up_threads.h"
 
 namespace wavetile {
 namespace {
@@ -12,12 +14,11 @@ std::vector<double> summed_over_sources(const Sources& sources, const std::vecto
                                         std::optional<double> (Source::*quantity)(double) const) {
   std::vector<double> sums;
   for (const auto& source : sources) {
-    for (std::size_t f = 0; f < frequencies.size(); ++f) {
-      const std::optional<double> value = (*source.*quantity)(frequencies[f]);
-      if (!value) continue;
-      sums.resize(frequencies.size());
-      sums[f] += *value;
-    }
+    if (frequencies.empty() || !(*source.*quantity)(frequencies[0])) continue;
+    sums.resize(frequencies.size());
+    parallel_stretches(set_up_threads(), std::ssize(frequencies), [&](Index first, Index end) {
+      for (Index f = first; f < end; ++f) sums[f] += (*source.*quantity)(frequencies[f]).value_or(0);
+    });
   }
   return sums;
 }

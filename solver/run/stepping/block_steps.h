@@ -8,9 +8,11 @@ namespace wavetile {
 // The longest block that keeps the drive and the record small. Each is a multiple of the usual depths.
 inline Index block_steps_for(Index floats_a_step, bool is_gpu) {
   const Index most_floats = is_gpu ? Index{64} << 20 : Index{2} << 20;
+  // On a CPU a block that outgrows the L2 cache costs more than the longest blocks save.
+  const Index most_in_long_block = is_gpu ? most_floats : most_floats / 8;
   static_assert(kMostBlockSteps >= 480);
   for (const Index steps : {480, 192, 96, 48}) {
-    if (steps * floats_a_step <= most_floats) return steps;
+    if (steps * floats_a_step <= (steps > 96 ? most_in_long_block : most_floats)) return steps;
   }
   return 16;
 }

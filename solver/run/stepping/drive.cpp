@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
+#include <span>
 
+#include "kernels/device/threads.h"
 #include "solver/run/stepping/block_steps.h"
 #include "solver/run/stepping/slots.h"
 
@@ -16,12 +19,15 @@ struct DriveEntry {
   SignalTerm term;
 };
 
-// The indices from `first` to `end` that are `index` or its periodic images.
-std::vector<Index> images_of(const Axis& axis, Index index, Index first, Index end) {
-  if (!axis.is_periodic()) return first <= index && index < end ? std::vector<Index>{index} : std::vector<Index>{};
-  std::vector<Index> images;
-  for (Index i = first + floor_mod(index - first, axis.cells); i < end; i += axis.cells) images.push_back(i);
-  return images;
+// Those of `index` and its periodic images that lie from `first` to `end`, as the start, the end and the step of a
+// loop.
+struct ImageRange {
+  Index first = 0, end = 0, period = 1;
+};
+
+ImageRange images_of(const Axis& axis, Index index, Index first, Index end) {
+  if (!axis.is_periodic()) return {std::max(index, first), std::min(index + 1, end)};
+  return {first + floor_mod(index - first, axis.cells), end, axis.cells};
 }
 
 // Adds an entry for the term's point and for each of its periodic images in the patch's margin. Tiles step their halos
@@ -31,10 +37,12 @@ void add_images(const Plan& plan, const SourceTerm& term, Index first_channel, s
   const Grid& grid = patch.grid();
   const auto [component, term_i, term_j] = term.point;
   if (component != Component::kZ && !moving_fluxes(grid, component).contains(term_i, term_j)) return;
-  const Complex in_first_period =
-      term.weight * plan.scales().drive(component) / (grid.x.bloch_factor(term_i) * grid.y.bloch_factor(term_j));
-  for (const Index j : images_of(grid.y, term_j, patch.stored().y0, patch.stored().y1)) {
-    for (const Index i : images_of(grid.x, term_i, patch.stored().x0, patch.stored().x1)) {
+  const Complex in_first_period = term.weight * plan.scales().drive(component) *
+                                  std::conj(grid.x.bloch_factor(term_i) * grid.y.bloch_factor(term_j));
+  const ImageRange rows = images_of(grid.y, term_j, patch.stored().y0, patch.stored().y1);
+  const ImageRange columns = images_of(grid.x, term_i, patch.stored().x0, patch.stored().x1);
+  for (Index j = rows.first; j < rows.end; j += rows.period) {
+    for (Index i = columns.first; i < columns.end; i += columns.period) {
       const Complex weight = in_first_period * grid.x.bloch_factor(i) * grid.y.bloch_factor(j);
       for (int part = 0; part < grid.parts(); ++part) {
         const auto share = static_cast<float>(part == 0 ? weight.real() : weight.imag());
@@ -46,17 +54,35 @@ void add_images(const Plan& plan, const SourceTerm& term, Index first_channel, s
   }
 }
 
+// Orders the entries as their targets lie in a step of the drive, and keeps the order of those with one target. A
+// counting sort by column of quads leaves only short sorts.
+std::vector<DriveEntry> in_order_of_slots(const std::vector<DriveEntry>& entries, const Plan& plan) {
+  const Index columns = plan.patch().frame().width / kQuad;
+  const auto column_of = [&](const DriveEntry& entry) { return entry.target.part * columns + entry.target.x / kQuad; };
+  std::vector<Index> starts(plan.tables().parts * columns + 1);
+  for (const DriveEntry& entry : entries) ++starts[column_of(entry)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<DriveEntry> sorted(entries.size());
+  for (Index n = std::ssize(entries) - 1; n >= 0; --n) sorted[--starts[column_of(entries[n])]] = entries[n];
+  const auto place_of = [](const DriveEntry& entry) {
+    return Index{entry.target.y} * kSlotFloats + entry.target.plane * kQuad + entry.target.x % kQuad;
+  };
+  parallel_for(plan.device().threads_for(std::ssize(entries)), std::ssize(starts) - 1, 1, [&](Index n) {
+    const std::span column(sorted.data() + starts[n], sorted.data() + starts[n + 1]);
+    if (!std::ranges::is_sorted(column, {}, place_of)) std::ranges::stable_sort(column, {}, place_of);
+  });
+  return sorted;
+}
+
 }  // namespace
 
 Drive::Drive(Plan& plan, Sources& sources)
-    : device_(plan.device()), sources_(sources), head_start_(head_start_of(sources)) {
+    : device_(plan.device()), channels_(device_, sources, plan.patch().grid()), head_start_(head_start_of(sources)) {
   std::vector<DriveEntry> entries;
-  for (const auto& source : sources) {
-    for (const SourceTerm& term : source->terms()) add_images(plan, term, channel_count_, entries);
-    channel_count_ += source->channel_count();
-    end_steps_.push_back(head_start_ + plan.patch().grid().steps_to(source->end_time()) + 1);
+  for (std::size_t n = 0; n < sources.size(); ++n) {
+    for (const SourceTerm& term : sources[n]->terms()) add_images(plan, term, channels_.first_of(n), entries);
   }
-  std::ranges::stable_sort(entries, {}, &DriveEntry::target);
+  entries = in_order_of_slots(entries, plan);
 
   const Slots slots(plan, kDrive, entries | std::views::transform(&DriveEntry::target));
   slot_floats_ = slots.floats_a_step();
@@ -94,44 +120,18 @@ double Drive::memory_bytes(const Sources& sources, const Patch& patch) {
 }
 
 void Drive::reserve(Index block_steps) {
-  channels_ = Buffer<float>(device_, channel_count_ * block_steps);
+  channels_.reserve(block_steps);
   values_ = Buffer<float>(device_, slot_floats_ * block_steps);
 }
 
-// Asking for one sample now and then lets a source free the part of its signal that has passed.
-void Drive::skip_to(Index step) {
-  constexpr Index kStepsBetweenSamples = 4096;
-  for (std::size_t n = 0; n < sources_.size(); ++n) {
-    if (end_steps_[n] <= step) continue;
-    std::vector<float> unused(sources_[n]->channel_count());
-    for (Index sample = 0; sample < step; sample += kStepsBetweenSamples) {
-      sources_[n]->fill(sample - head_start_, 1, unused);
-    }
-  }
-}
-
-// A source is cut off at its own last step. Cutting it at the end of a block would make results depend on the block's
-// length.
 void Drive::fill(Index first_step, Index steps) {
   first_step_ = first_step;
-  is_over_ = std::ranges::all_of(end_steps_, [&](Index end) { return end <= first_step; });
+  is_over_ = channels_.have_ended_by(first_step - head_start_);
   if (is_over_) return;
-  host_channels_.assign(channel_count_ * steps, 0);
-  Index first_channel = 0;
-  for (std::size_t n = 0; n < sources_.size(); ++n) {
-    const Index channels = sources_[n]->channel_count();
-    const std::span<float> rows = std::span(host_channels_).subspan(first_channel * steps, channels * steps);
-    first_channel += channels;
-    if (end_steps_[n] <= first_step) continue;
-    sources_[n]->fill(first_step - head_start_, steps, rows);
-    const Index active = std::min(steps, end_steps_[n] - first_step);
-    for (Index c = 0; c < channels; ++c) std::ranges::fill(rows.subspan(c * steps + active, steps - active), 0.0F);
-  }
-  channels_.upload(host_channels_);
   add_up(device_, {.count = places_.size(),
                    .starts = starts_.data(),
                    .terms = terms_.data(),
-                   .signals = {channels_.data(), channel_count_, steps},
+                   .signals = channels_.fill(first_step - head_start_, steps),
                    .to = values_.data(),
                    .places = places_.data(),
                    .sample_pitch = slot_floats_});

@@ -3,6 +3,7 @@
 
 #include "kernels/fields/weighted_sums.h"
 #include "solver/plan/plan.h"
+#include "solver/sources/channels.h"
 
 namespace wavetile {
 
@@ -14,12 +15,10 @@ class Drive {
   // An estimate of the device's memory that a drive takes.
   static double memory_bytes(const Sources& sources, const Patch& patch);
 
-  [[nodiscard]] Index floats_a_step() const { return slot_floats_ + channel_count_; }
+  [[nodiscard]] Index floats_a_step() const { return slot_floats_ + channels_.count(); }
   [[nodiscard]] bool drives_fluxes() const { return drives_fluxes_; }
   void reserve(Index block_steps);
 
-  // Prepares the sources for a resumed run whose first block begins at `step`.
-  void skip_to(Index step);
   // Makes the values of the next block.
   void fill(Index first_step, Index steps);
   // The values from `step` of the present block on, or null once every source has ended.
@@ -29,14 +28,12 @@ class Drive {
 
  private:
   Device& device_;
-  Sources& sources_;
+  Channels channels_;
   Index head_start_;
-  Index channel_count_ = 0, slot_floats_ = 0;
-  std::vector<Index> end_steps_;  // of each source
+  Index slot_floats_ = 0;
   Buffer<Index> starts_, places_;
   Buffer<SignalTerm> terms_;
-  std::vector<float> host_channels_;
-  Buffer<float> channels_, values_;
+  Buffer<float> values_;
   Index first_step_ = 0;
   bool is_over_ = false, drives_fluxes_ = false;
 };

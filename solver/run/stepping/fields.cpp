@@ -57,7 +57,6 @@ void Fields::serialize(Archive& archive) {
   stepper_.exchange_halo();
   record_begin_ = step_;
   const Index block_begin = round_down(step_, block_steps_);
-  drive_.skip_to(block_begin);
   if (step_ > block_begin) drive_.fill(block_begin, block_steps_);
 }
 

@@ -27,10 +27,10 @@ class Slots {
   template <class Range>
   Slots(Plan& plan, Features kind, const Range& values) : parts_(plan.tables().parts) {
     for (const SlotValue& value : values) {
-      quads_.push_back(quad_of(value));
+      if (quads_.empty() || quads_.back() != quad_of(value)) quads_.push_back(quad_of(value));
       has_fluxes_ = has_fluxes_ || value.plane != kPlaneZ;
     }
-    std::ranges::sort(quads_);
+    if (!std::ranges::is_sorted(quads_)) std::ranges::sort(quads_);
     quads_.erase(std::ranges::unique(quads_).begin(), quads_.end());
     fill_short_gaps();
     plan.set_slots(kind, quads_);

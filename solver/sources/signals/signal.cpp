@@ -3,11 +3,14 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/convolution/convolution.h"
+#include "kernels/fft/fft.h"
 #include "kernels/window/window.h"
 #include "solver/model/errors.h"
+#include "solver/sources/signals/short_fft.h"
 
 namespace wavetile {
 
@@ -16,6 +19,28 @@ Complex Signal::fourier_sum(double frequency) const {
   Complex sum;
   for (Index k = std::ssize(values) - 1; k >= 0; --k) sum = sum * turn + values[k];
   return sum * std::polar(1.0, kTwoPi * frequency * time(first));
+}
+
+Signal decimated(const Signal& signal, Index stride) {
+  Signal coarse{signal.spacing * static_cast<double>(stride), ceil_div(signal.first, stride)};
+  for (Index n = coarse.first * stride; n < signal.end(); n += stride) coarse.values.push_back(signal.at(n));
+  return coarse;
+}
+
+SpectrumSizes::SpectrumSizes(const Signal& signal, Index widest_stride) {
+  constexpr Index kMostPadded = 1 << 18;
+  const Index count = std::ssize(signal.values);
+  const Index length = fast_fft_length(std::max(2 * count, std::min(16 * count, kMostPadded)));
+  Index stride = widest_stride;
+  while (length % stride != 0) --stride;
+  const Signal coarse = decimated(signal, stride);
+  std::vector<Complex> values(coarse.values.begin(), coarse.values.end());
+  values.resize(length / stride);
+  values = short_fft(std::move(values), FftSign::kPlus);
+  spacing = 1 / (signal.spacing * static_cast<double>(length));
+  for (Index k = 0; k <= std::min(length / 4, length / stride / 2); ++k) {
+    sizes.push_back(std::abs(values[k]) * coarse.spacing);
+  }
 }
 
 Signal zeros_over(Interval span, double spacing, const std::string& key) {

@@ -24,6 +24,19 @@ struct Signal {
   [[nodiscard]] Complex fourier_sum(double frequency) const;
 };
 
+// Every `stride`th sample, counted from t = 0.
+Signal decimated(const Signal& signal, Index stride);
+
+// The magnitude of a signal's spectrum, zero-padded finely enough to show its peak. It runs from DC to a quarter of the
+// sampling rate, or as far as samples at `widest_stride` reach, which must hold the whole signal.
+struct SpectrumSizes {
+  double spacing = 0;  // Hz
+  std::vector<double> sizes;
+
+  SpectrumSizes() = default;
+  SpectrumSizes(const Signal& signal, Index widest_stride);
+};
+
 // A signal of zeros at the multiples of `spacing` within `span`. Throws InputError if there are too many.
 Signal zeros_over(Interval span, double spacing, const std::string& key);
 

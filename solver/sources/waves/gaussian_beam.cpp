@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "solver/model/errors.h"
+#include "solver/sources/waves/angular_spectrum.h"
 #include "solver/sources/waves/source_line.h"
 #include "solver/sources/waves/uniform_medium.h"
 
@@ -18,23 +19,6 @@ namespace {
 // A Gaussian is 1e-7 of its peak at this many radii.
 constexpr double kBeamRadii = 4;
 
-// A sum of plane waves with evenly spaced wavenumbers along the line. From one cell to the next, wave n gains the phase
-// first_phase + n × phase_spacing.
-struct AngularSpectrum {
-  std::vector<IncidentField> waves;  // in the first cell
-  double first_phase = 0, phase_spacing = 0;
-
-  IncidentField operator()(Index cell) const {
-    const Complex turn = std::polar(1.0, phase_spacing * static_cast<double>(cell));
-    IncidentField sum;
-    for (auto wave = std::ssize(waves) - 1; wave >= 0; --wave) {
-      sum = {sum.z * turn + waves[wave].z, sum.flow * turn + waves[wave].flow};
-    }
-    const Complex phase = std::polar(1.0, first_phase * static_cast<double>(cell));
-    return {sum.z * phase, sum.flow * phase};
-  }
-};
-
 // One plane wave of an angular spectrum.
 struct PlaneWaveComponent {
   IncidentField unit;   // in the first cell, with an amplitude of 1
@@ -43,29 +27,15 @@ struct PlaneWaveComponent {
   double trust = 0;     // the weight of its correction for clipping: 1 in the beam, and 0 at the spectrum's ends
 };
 
-// The field at the focus when the waves are launched from only `cells` cells. That truncation convolves their spectrum
-// with the Dirichlet kernel, which is real if phases are taken from the middle of those cells.
-double field_at_focus(std::vector<PlaneWaveComponent> rays, double phase_spacing, double cells) {
-  const Index count = std::ssize(rays);
-  std::vector<double> kernel(count);
-  std::vector<IncidentField> waves(count);
-  for (Index n = 0; n < count; ++n) {
-    const double half = phase_spacing * static_cast<double>(n) / 2;
-    kernel[n] = (n == 0 ? cells : std::sin(half * cells) / std::sin(half)) * phase_spacing / kTwoPi;
-    rays[n].unit = rays[n].unit.times(exp_i(half * (cells - 1)));
-    waves[n] = rays[n].unit.times(rays[n].size);
-  }
+// The field at the focus when the `spectrum` of these rays is launched from only `cells` cells.
+double field_at_focus(const std::vector<PlaneWaveComponent>& rays, const AngularSpectrum& spectrum, Index cells) {
+  const std::vector<IncidentField> cut = spectrum.clipped_to(cells);
   Complex field;
-  for (Index m = 0; m < count; ++m) {
-    const PlaneWaveComponent& ray = rays[m];
+  for (std::size_t n = 0; n < rays.size(); ++n) {
+    const PlaneWaveComponent& ray = rays[n];
     field += ray.at_focus * ray.size;
     if (ray.trust < 1e-9) continue;
-    IncidentField cut;
-    for (Index n = 0; n < count; ++n) {
-      cut.z += kernel[std::abs(n - m)] * waves[n].z;
-      cut.flow += kernel[std::abs(n - m)] * waves[n].flow;
-    }
-    field += ray.trust * ray.at_focus * ((cut.z / ray.unit.z + cut.flow / ray.unit.flow) / 2.0 - ray.size);
+    field += ray.trust * ray.at_focus * ((cut[n].z / ray.unit.z + cut[n].flow / ray.unit.flow) / 2.0 - ray.size);
   }
   return std::abs(field);
 }
@@ -92,12 +62,14 @@ class GaussianBeam final : public TfsfSource {
     paths_ = path_range();
   }
 
+  // By Parseval's theorem.
   [[nodiscard]] std::optional<double> launched_power(double frequency) const override {
-    double power = 0;
     const AngularSpectrum spectrum = angular_spectrum_at(frequency);
-    for (Index cell = 0; cell < cells_[1] - cells_[0]; ++cell)
-      power += flux_of(spectrum(cell)) * source_line_.along().step;
-    return power;
+    if (spectrum.waves.empty()) return 0;
+    const std::vector<IncidentField> cut = spectrum.clipped_to(lit_cells());
+    double flux = 0;
+    for (std::size_t n = 0; n < cut.size(); ++n) flux += flux_of({spectrum.waves[n].z, cut[n].flow});
+    return flux * kTwoPi / spectrum.phase_spacing * source_line_.along().step;
   }
 
  private:
@@ -107,6 +79,7 @@ class GaussianBeam final : public TfsfSource {
   };
 
   [[nodiscard]] const Material& material() const { return scene().model.materials[material_]; }
+  [[nodiscard]] Index lit_cells() const { return cells_[1] - cells_[0]; }
 
   [[nodiscard]] BeamCoordinates beam_coordinates_at(double position) const {
     const double along = position - focus_along_;
@@ -172,14 +145,17 @@ class GaussianBeam final : public TfsfSource {
     return paths.length() >= 0 ? paths : Interval{-focus_ahead_ / std::cos(tilt_), -focus_ahead_ / std::cos(tilt_)};
   }
 
+  // A direction with the same dispersion as that at this angle from the line's normal.
+  [[nodiscard]] Point heading_at(double angle) const {
+    const Point heading = heading_of(angle * 180 / kPi);
+    return source_line_.line().is_vertical ? heading : Point{heading.y, heading.x};
+  }
+
   [[nodiscard]] AngularSpectrum angular_spectrum_at(double frequency) const {
     const bool is_vertical = source_line_.line().is_vertical;
     const Axis& along = source_line_.along();
     const UniformMedium bulk(grid(), material(), frequency);
-    const auto wavenumber_at = [&](double angle) {
-      const Point heading = heading_of(angle * 180 / kPi);
-      return bulk.wavenumber(is_vertical ? heading : Point{heading.y, heading.x});
-    };
+    const auto wavenumber_at = [&](double angle) { return bulk.wavenumber(heading_at(angle)); };
     const Complex on_axis = wavenumber_at(tilt_);
     const double k = on_axis.real();
     // A gain that falls to 0 at frequencies which the material or the grid stops within a wavelength.
@@ -232,25 +208,66 @@ class GaussianBeam final : public TfsfSource {
            .size = size,
            .at_focus = has_e_in_plane ? dq_by_dk / secant : 1,
            .trust = leaving * std::exp(-std::pow(q * waist_ / (1.5 * kBeamRadii), 8))});
+      spectrum.waves.push_back(rays.back().unit.times(size));
     }
 
     // A gain restores the amplitude at the focus. It levels off toward DC, where the waist is a small part of a
     // wavelength.
     constexpr double kMostGain = 4;
-    const double share =
-        field_at_focus(rays, spectrum.phase_spacing, static_cast<double>(cells_[1] - cells_[0])) / passed;
+    const double share = field_at_focus(rays, spectrum, lit_cells()) / passed;
     const double gain = is_format_1 ? 1 : std::pow(std::pow(share, 8) + std::pow(kMostGain, -8), -1.0 / 8);
-    for (const PlaneWaveComponent& ray : rays) spectrum.waves.push_back(ray.unit.times(gain * ray.size));
+    for (IncidentField& wave : spectrum.waves) wave = wave.times(gain);
     return spectrum;
+  }
+
+  // The range of the grid's dk/dω along the axis, in s/m.
+  [[nodiscard]] Interval group_slowness() const {
+    constexpr int kSamples = 8;
+    constexpr double kShift = 1e-3;
+    const auto k = [&](double f) { return UniformMedium(grid(), material(), f).wavenumber(heading_at(tilt_)).real(); };
+    Interval range{HUGE_VAL, 0};
+    for (int sample = 0; sample <= kSamples; ++sample) {
+      const double f = std::lerp(band().low / 2, band().high, static_cast<double>(sample) / kSamples);
+      const double slowness =
+          std::fmin(std::fmax((k(f + kShift * f) - k(f)) / (kTwoPi * kShift * f), front_slowness(material())),
+                    2 * pulse_slowness(material(), f));
+      range = {std::min(range.low, slowness), std::max(range.high, slowness)};
+    }
+    return range;
+  }
+
+  // Gives each cell its own arrival, so that a tilted or curved front lengthens no cell's window. With z ahead of the
+  // focus and R the Rayleigh length, which grows as k does, the phase is kz + kρ² z / 2(z² + R²). Its derivative by k
+  // is the path that a pulse takes: z, plus the excess of a straight ray times z² (z² - R²) / (z² + R²)².
+  void time_arrivals(IncidentSites& sites) const {
+    const Interval slowness = group_slowness();
+    const std::array rayleigh_lengths{rayleigh_length(band().low / 2), rayleigh_length(centre_frequency()),
+                                      rayleigh_length(2 * band().high)};
+    sites.spread = 0;
+    for (Index site = 0; site < lit_cells(); ++site) {
+      const auto [ahead, aside] = beam_coordinates_at(source_line_.along().centre(cells_[0] + site));
+      const double excess = std::copysign(std::hypot(ahead, aside) - std::abs(ahead), ahead);
+      Interval path{HUGE_VAL, -HUGE_VAL};
+      for (const double rayleigh : rayleigh_lengths) {
+        const double far = ahead * ahead / (ahead * ahead + rayleigh * rayleigh);
+        if (aside * aside * (1 - far) > kBeamRadii * kBeamRadii * waist_ * waist_ && path.length() >= 0) break;
+        const double own = ahead + excess * far * (2 * far - 1) - paths_.low;
+        path = {std::min(path.low, own), std::max(path.high, own)};
+      }
+      sites.arrivals[site] = std::max(path.low * slowness.low, 0.0);
+      sites.spread = std::max(sites.spread, path.high * slowness.high - sites.arrivals[site]);
+    }
   }
 
   [[nodiscard]] TfsfSurface make_surface() const override {
     TfsfSurface surface;
     for (Index cell = cells_[0]; cell < cells_[1]; ++cell)
       surface.faces.push_back(source_line_.face(cell, cell - cells_[0]));
-    surface.sites = {.arrivals = std::vector<double>(surface.faces.size()),
-                     .spread = paths_.length() * pulse_slowness(material(), centre_frequency()),
-                     .response_at = [this](double frequency) { return angular_spectrum_at(frequency); }};
+    surface.sites = {
+        .arrivals = std::vector<double>(surface.faces.size()),
+        .spread = paths_.length() * pulse_slowness(material(), centre_frequency()),
+        .response_at = [this](double frequency) { return angular_spectrum_at(frequency).sum_in(lit_cells()); }};
+    if (scene().model.format > 1) time_arrivals(surface.sites);
     return surface;
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 
 #include "solver/model/bands.h"
@@ -48,12 +49,7 @@ class ModeSource final : public TfsfSource {
   }
 
   [[nodiscard]] std::optional<double> launched_power(double frequency) const override {
-    const std::optional<Mode> mode = tracked_mode_at(frequency);
-    if (!mode || frequency < exact_.low || frequency > exact_.high) {
-      require_line_to_hold(mode_at(frequency), frequency);
-      refuse_cut_off(frequency, number_ - 1);
-    }
-    require_line_to_hold(*mode, frequency);
+    if (!is_well_held(frequency)) require_mode_at(frequency);
     return flux_of({2 / flow_unit(grid().polarization), 1});
   }
 
@@ -98,6 +94,23 @@ class ModeSource final : public TfsfSource {
     throw InputError(key(), fmt::format("at {:.6g} Hz, {:.2g}% of the mode's power lies past the ends of this line; "
                                         "widen the domain, or leave more cladding beside the guide, to hold its tails",
                                         frequency, 100 * (1 - mode.share_on_line)));
+  }
+
+  // Whether the tracked modes on both sides of the frequency leave no doubt that the line holds the mode there.
+  [[nodiscard]] bool is_well_held(double frequency) const {
+    constexpr double kSafeShare = 0.97;
+    const auto above = tracked_modes_.upper_bound(frequency);
+    return exact_.low <= frequency && frequency < exact_.high &&
+           std::min(std::prev(above)->second.share_on_line, above->second.share_on_line) >= kSafeShare;
+  }
+
+  void require_mode_at(double frequency) const {
+    const std::optional<Mode> mode = tracked_mode_at(frequency);
+    if (!mode || frequency < exact_.low || frequency > exact_.high) {
+      require_line_to_hold(mode_at(frequency), frequency);
+      refuse_cut_off(frequency, number_ - 1);
+    }
+    require_line_to_hold(*mode, frequency);
   }
 
   [[nodiscard]] Mode mode_at(double frequency) const {

@@ -6,6 +6,7 @@
 
 #include "solver/model/bands.h"
 #include "solver/modes/strip.h"
+#include "solver/sources/waves/incident_channels.h"
 
 namespace wavetile {
 namespace {
@@ -43,8 +44,10 @@ std::vector<SourceTerm> TfsfSource::terms() const {
   return terms;
 }
 
-void TfsfSource::fill(Index first_step, Index steps, std::span<float> values) {
-  signals().fill(first_step, steps, values);
+double TfsfSource::signal_bytes() const { return IncidentChannels::most_bytes(signals()); }
+
+std::unique_ptr<DeviceChannels> TfsfSource::channels_on(Device& device) const {
+  return std::make_unique<IncidentChannels>(signals(), device);
 }
 
 double TfsfSource::wanted_floor() const { return is_pulse_ && signals().early_share() > 2e-5 ? cut_off() : 0; }
@@ -100,12 +103,12 @@ SpectralTolerance TfsfSource::tolerance() const {
   constexpr double kError = 3e-5;
   constexpr double kWeakest = 0.01;  // under this, the error would be that of single precision
   const Interval wanted = wanted_band();
-  if (waveform_.tone()) return {wanted.low, kError};
+  if (waveform_.tone()) return {wanted, kError};
   const double weakest = std::min(std::abs(waveform_.spectrum(wanted.low)), std::abs(waveform_.spectrum(wanted.high)));
-  return {wanted.low, kError * std::max(weakest / waveform_.peak_spectrum(), kWeakest)};
+  return {wanted, kError * std::max(weakest / waveform_.peak_spectrum(), kWeakest)};
 }
 
-IncidentSignals& TfsfSource::signals() const {
+const IncidentSignals& TfsfSource::signals() const {
   if (signals_) return *signals_;
   if (scene_.model.format == 1) {
     signals_.emplace(waveform_, grid().dt, centre_frequency(), surface().sites, std::nullopt);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -29,10 +30,11 @@ struct TfsfFace {
 
 class TfsfSource : public Source {
  public:
-  [[nodiscard]] double host_bytes() const final { return signals().packet_bytes(); }
+  [[nodiscard]] double signal_bytes() const final;
+  [[nodiscard]] Index term_count() const final { return 2 * std::ssize(surface().faces); }
   [[nodiscard]] std::vector<SourceTerm> terms() const final;
   [[nodiscard]] Index channel_count() const final { return 2 * std::ssize(surface().sites.arrivals); }
-  void fill(Index first_step, Index steps, std::span<float> values) final;
+  [[nodiscard]] std::unique_ptr<DeviceChannels> channels_on(Device& device) const final;
   [[nodiscard]] double wanted_floor() const final;
   [[nodiscard]] Index head_start() const final { return signals().head_start(); }
   [[nodiscard]] double end_time() const final { return waveform_.tone() ? waveform_.end_time() : signals().end_time(); }
@@ -78,7 +80,7 @@ class TfsfSource : public Source {
   [[nodiscard]] const TfsfSurface& surface() const;
   [[nodiscard]] IncidentSites band_limited(IncidentSites sites) const;
   [[nodiscard]] SpectralTolerance tolerance() const;
-  [[nodiscard]] IncidentSignals& signals() const;
+  [[nodiscard]] const IncidentSignals& signals() const;
 
   Scene scene_;
   std::string key_;
