@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <span>
 
 #include "solver/model/errors.h"
 #include "solver/modes/mode_sweep.h"
@@ -107,11 +108,8 @@ class ModeMonitor final : public SpectralMonitor {
     std::vector<Complex> backward(count);
     std::size_t fewest = mode_count_;
     double unread = 0;
-    std::mutex mutex;  // for the device, and for the two above
-    const auto read_modes = [&](Index f, const std::vector<Mode>& modes) {
-      std::unique_lock lock(mutex);
-      const std::vector<Complex> values = amplitudes(f);
-      lock.unlock();
+    std::mutex mutex;  // for those two
+    const auto read_modes = [&](Index f, const std::vector<Complex>& values, const std::vector<Mode>& modes) {
       const std::vector<FluxLineFields> fields = fields_of(flux_lines_, values);
       const double unit = launched.empty() ? 1 : launched[f] > 0 ? std::sqrt(launched[f]) : std::nan("");
       Index entry = f * mode_count_;
@@ -123,11 +121,20 @@ class ModeMonitor final : public SpectralMonitor {
         forward[entry] = ahead.amplitude / unit;
         backward[entry++] = back.amplitude / unit;
       }
-      lock.lock();
+      const std::scoped_lock lock(mutex);
       fewest = std::min(fewest, modes.size());
       unread = std::max(unread, own_unread);
     };
-    for_each_frequency(*port_, frequencies(), mode_count_, fields().device().threads(), read_modes);
+    // The sums come from the device in the order of their frequencies, so a batch is fetched before the threads start.
+    constexpr Index kValuesInABatch = 1 << 20;
+    const Index batch = ceil_div(kValuesInABatch, stencil_count());
+    for (Index first = 0; first < frequency_count(); first += batch) {
+      std::vector<std::vector<Complex>> values(std::min(batch, frequency_count() - first));
+      for (Index n = 0; n < std::ssize(values); ++n) values[n] = amplitudes(first + n);
+      for_each_frequency(*port_, std::span(frequencies()).subspan(first, values.size()), mode_count_,
+                         fields().device().threads(),
+                         [&](Index n, const std::vector<Mode>& modes) { read_modes(first + n, values[n], modes); });
+    }
     warn_of(fewest, unread);
     output().post([group = spec().group(), angle = port_->angle()](ResultSink& sink) {
       sink.set_attribute(group, "angle", angle);
