@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 
+#include "kernels/cpu/quiet_pages.h"
 #include "kernels/cpu/row_ring.h"
 #include "kernels/cpu/simd/row_code.h"
 #include "kernels/device/denormals.h"
@@ -22,24 +23,28 @@ RowCode row_code_for(InstructionSet set) {
   return portable_row_code();
 }
 
-std::vector<std::optional<TileSpans>> spans_of_tiles(Device& cpu, const GridTables& tables, const TileLists& lists,
-                                                     const FeaturePlaces& places) {
+std::vector<std::optional<TileProgram>> programs_of_tiles(Device& cpu, const GridTables& tables, const TileLists& lists,
+                                                          const FeaturePlaces& places) {
   std::vector<Rect> queries;
   for (const Tile& tile : std::span(lists.tiles, lists.count)) {
     queries.push_back(TileSpans::cells_of(tile, lists.depth, tables));
   }
   const HitLists nearby = search_hits(cpu, places.index, queries);
-  std::vector<std::optional<TileSpans>> spans(lists.count);
+  std::vector<std::optional<TileProgram>> programs(lists.count);
   parallel_for(cpu.threads_for(tables.frame.plane_size()), lists.count, 1,
-               [&](Index n) { spans[n].emplace(lists.tiles[n], lists.depth, tables, places, nearby[n]); });
-  return spans;
+               [&](Index n) { programs[n].emplace(lists.tiles[n], tables, lists, places, nearby[n]); });
+  return programs;
 }
 
 class CpuPassRunner final : public PassRunner {
  public:
   CpuPassRunner(Device& cpu, const GridTables& tables, const TileLists& tiles, const FeaturePlaces& places,
                 InstructionSet set)
-      : tables_(tables), tiles_(tiles), spans_(spans_of_tiles(cpu, tables, tiles, places)), taken_(tiles.count) {
+      : tables_(tables),
+        tiles_(tiles),
+        programs_(programs_of_tiles(cpu, tables, tiles, places)),
+        quiet_(tables, tiles),
+        taken_(tiles.count) {
     for (Index n = 0; n < std::min<Index>(cpu.threads(), tiles.count); ++n) {
       rings_.emplace_back(cpu, tables_, tiles_, row_code_for(set));
     }
@@ -57,13 +62,15 @@ class CpuPassRunner final : public PassRunner {
   // Each thread starts on the same range of tiles at every pass, so that their memory stays near it. It then steals the
   // tiles that the others have not reached, from the far end of their ranges.
   void run(const Pass& pass) override {
+    quiet_.begin_pass(pass, static_cast<int>(rings_.size()));
     const Index pass_number = ++pass_number_;
     const auto step_tiles = [&](int thread) {
       const FlushDenormals flush;
       const auto try_tile = [&](Index n) {
         if (taken_[n].load(std::memory_order_relaxed) == pass_number || taken_[n].exchange(pass_number) == pass_number)
           return;
-        rings_[thread].sweep(tiles_.tiles[n], *spans_[n], pass);
+        quiet_.for_each_stepped_piece(tiles_.tiles[n],
+                                      [&](const Tile& piece) { rings_[thread].sweep(piece, *programs_[n], pass); });
       };
       const Index first = first_tile_of(thread);
       for (Index n = first; n < first_tile_of(thread + 1); ++n) try_tile(n);
@@ -85,7 +92,8 @@ class CpuPassRunner final : public PassRunner {
 
   GridTables tables_;
   TileLists tiles_;
-  std::vector<std::optional<TileSpans>> spans_;
+  std::vector<std::optional<TileProgram>> programs_;
+  QuietPages quiet_;
   std::deque<RowRing> rings_;
   std::vector<std::atomic<Index>> taken_;  // for each tile, the number of the last pass in which a thread took it
   Index pass_number_ = 0;

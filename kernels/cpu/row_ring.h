@@ -3,42 +3,48 @@
 // band, each step one row behind the step before.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/cpu/simd/row_code.h"
+#include "kernels/cpu/tile_arrays.h"
+#include "kernels/cpu/tile_elements.h"
 #include "kernels/cpu/tile_spans.h"
 #include "kernels/device/buffer.h"
 
 namespace wavetile::cpu {
+
+// All that is worked out for a tile before its first pass. It holds copies of coefficients, so it must be made anew
+// when those change.
+struct TileProgram {
+  // `nearby` is as for TileSpans.
+  TileProgram(const Tile& tile, const GridTables& tables, const TileLists& lists, const FeaturePlaces& places,
+              std::span<const Index> nearby)
+      : arrays(tile, tables, lists),
+        spans(tile, tables, lists, places, nearby, arrays),
+        elements(tile, tables, lists, spans.cells(), arrays.row_size()) {}
+
+  TileArrays arrays;
+  TileSpans spans;
+  TileElements elements;
+};
 
 // One thread's ring, reused for each of its tiles.
 class alignas(64) RowRing {
  public:
   RowRing(Device& cpu, const GridTables& tables, const TileLists& lists, RowCode code);
 
-  // Takes a tile through a pass.
-  void sweep(const Tile& tile, const TileSpans& spans, const Pass& pass);
+  // Takes a tile through a pass. It may also be a rectangle within the program's tile.
+  void sweep(const Tile& tile, const TileProgram& program, const Pass& pass);
 
  private:
-  // A paged array that the tile uses, and where its planes are in the ring.
-  struct ArrayUse {
-    const PagedArray* array;
-    Features needed_by;  // spans with none of these features never read the array
-    int coefficient_plane, state_plane;
-  };
-
-  void begin_tile(const Tile& tile, const TileSpans& spans, const Pass& pass);
-  int list_arrays(const Tile& tile);
-  template <class Visit>
-  void for_each_array_piece(int y, int begin, int end, Visit visit) const;
-  void load(RingRow& row, int y) const;
+  void begin_tile(const Tile& tile, const TileProgram& program, const Pass& pass);
   void store(const RingRow& row) const;
   void list_prefetches(int front);
+  void list_paged_prefetches(int y, bool is_load);
   void step_levels(int front, const RingRow* rows) const;
-  void copy_element_states(bool is_load);
 
   const GridTables& tables_;
-  const TileLists& lists_;
   RowCode code_;
   Buffer<float> memory_;
   std::vector<float> element_states_;
@@ -49,11 +55,8 @@ class alignas(64) RowRing {
   // The rest describe the tile that is being swept.
   TileWork work_;
   const TileSpans* spans_ = nullptr;
-  std::vector<ArrayUse> arrays_;
-  const float* from_ = nullptr;  // the tile's part of the state, before and after the pass
-  float* to_ = nullptr;
   int begin_ = 0, end_ = 0;  // the columns that this pass needs, from the ring's left edge
-  std::vector<const float*> prefetch_rows_, prefetch_lines_;
+  std::vector<const float*> prefetch_rows_, prefetch_blocks_;
 };
 
 }  // namespace wavetile::cpu

@@ -69,6 +69,7 @@ bool Plan::rewrite(const Scene& scene, const Rect& cells) {
   BandSampler{scene, patch(), scales_, damping_, media_}.for_each_band(
       pages, device_.threads(), [&](const SampledBand& band) { add_band(band); });
   publish_coefficients();
+  if (!device_.is_gpu()) ++revision_.features;  // a CPU's tiles hold copies of coefficients
   if (revision_.layout != before.layout) publish_layout();
   if (revision_ != before) publish_features();
   return true;

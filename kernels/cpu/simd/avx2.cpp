@@ -21,7 +21,7 @@ struct Avx2 {
 
 RowCode avx2_row_code() {
   using Real = Vector<Avx2>;
-  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>};
 }
 
 }  // namespace wavetile::cpu

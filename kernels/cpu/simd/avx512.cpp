@@ -20,7 +20,7 @@ struct Avx512 {
 
 RowCode avx512_row_code() {
   using Real = Vector<Avx512>;
-  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>};
 }
 
 }  // namespace wavetile::cpu

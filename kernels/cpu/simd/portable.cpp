@@ -18,7 +18,7 @@ struct Portable {
 
 RowCode portable_row_code() {
   using Real = Vector<Portable>;
-  return {BandStepper<Real>::step, load_dense<Real>, store_dense<Real>};
+  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>};
 }
 
 }  // namespace wavetile::cpu

@@ -7,10 +7,10 @@ namespace wavetile::cpu {
 
 struct RowCode {
   void (*step)(const TileWork& work, const Band& band);
-  // These copy the columns from `begin` to `end` of the dense planes, which are `plane_size` apart in the grid. `state`
-  // and `update` point to the ring's left edge. A load takes whole chunks; a store returns whether z is finite.
-  void (*load)(const RingRow& row, const float* state, Index plane_size, const float* update, int begin, int end);
-  bool (*store)(const RingRow& row, float* state, Index plane_size, int begin, int end);
+  // These copy a row's columns from `begin` to `end`: the dense planes, and the paged ones that `spans` need. A load
+  // takes whole chunks; a store returns whether z is finite.
+  void (*load)(const TileWork& work, const RingRow& row, Spans spans, int begin, int end);
+  bool (*store)(const TileWork& work, const RingRow& row, Spans spans, int begin, int end);
 };
 
 RowCode portable_row_code();

@@ -1,32 +1,58 @@
-// The CPU's `Cell`, through which the equations of kernels/physics reach one vector of cells in the ring.
+// The CPU's `Cell`, through which the equations of kernels/physics reach one vector of cells in the ring, or a stack of
+// such vectors.
 #pragma once
 
+#include "kernels/cpu/simd/pole_loops.h"
 #include "kernels/cpu/simd/ring_row.h"
+#include "kernels/cpu/simd/row_slots.h"
+#include "kernels/cpu/simd/row_stack.h"
 #include "kernels/cpu/simd/vector.h"
 
 namespace wavetile::cpu {
 
-// What a loop along a span needs to step the rows 0 to Rows - 1, which read the rows from -1 to Rows. The span has
-// every feature in `Certain`, and says at run time which of the others in `Possible` it has.
-template <class Real, int Rows, Features Certain, Features Possible>
+// What a loop is compiled for. Its spans have every feature in `certain`, and say at run time which of the others in
+// `possible` they have. The coefficients of a uniform span are not in the ring.
+struct SpanKind {
+  Features certain = 0, possible = 0;
+  bool is_uniform = false;
+};
+
+// What a loop along a span needs to step the rows 0 to Rows - 1, which read the rows from -1 to Rows.
+template <int Rows, SpanKind Kind>
 class SpanRows {
+  static constexpr bool kIsSinglePole = (Kind.certain & kSinglePole) != 0;
+
  public:
-  WAVETILE_INLINE SpanRows(const TileWork& work, const RingRow* rows, Features features, int step)
-      : aspect_(work.aspect), work_(work), tables_(*work.tables), rows_(rows), features_(features), step_(step) {
+  WAVETILE_INLINE SpanRows(const TileWork& work, const RingRow* rows, const Span& span, int step)
+      : aspect_(work.aspect),
+        work_(work),
+        tables_(*work.tables),
+        rows_(rows),
+        features_(span.features),
+        step_(step),
+        uniform_values_(Kind.is_uniform ? work.uniform_values + span.medium.uniform : nullptr),
+        poles_(work.poles),
+        single_pole_(kIsSinglePole ? work.poles[0] : PoleConstants{}),
+        first_pole_(span.medium.first_pole),
+        end_pole_(span.medium.end_pole),
+        z_poles_(work.tile->z_poles) {
 #pragma GCC unroll 6
     for (int r = -1; r <= Rows; ++r) planes_[r + 1] = rows[r].planes;
   }
 
   [[nodiscard]] WAVETILE_INLINE bool has(Features wanted) const {
-    return (Certain & wanted) != 0 || (Possible & features_ & wanted) != 0;
+    return (Kind.certain & wanted) != 0 || (Kind.possible & features_ & wanted) != 0;
   }
   // `index` is from ring_plane() or ring_pole_plane().
-  [[nodiscard]] WAVETILE_INLINE float* address(int r, int index, Index x) const {
-    return planes_[r + 1] + (Index{index} * kPitch + x);
+  [[nodiscard]] WAVETILE_INLINE float* address(int r, Index index, Index x) const {
+    return planes_[r + 1] + (index * kPitch + x);
   }
 
-  // The Cell of kernels/physics/equations.h: the vector of cells from column `x` on, in row `r`.
+  // The Cell of kernels/physics/equations.h: the cells from column `x` on, in as many rows from `r` up as a Real holds.
+  template <class Real>
   class Cell {
+    using Row = typename Real::Row;
+
    public:
     static constexpr bool kSumsDispersiveFieldsFirst = false;
 
@@ -35,47 +61,32 @@ class SpanRows {
     [[nodiscard]] WAVETILE_INLINE bool has(Features wanted) const { return span_.has(wanted); }
     template <class Plane>
     [[nodiscard]] WAVETILE_INLINE Real load(Plane plane) const {
-      return Real::load(span_.address(r_, ring_plane(plane), x_));
+      return load_at<Plane>(ring_plane(plane));
     }
     template <class Plane>
     WAVETILE_INLINE void store(Plane plane, Real values) const {
-      values.store(span_.address(r_, ring_plane(plane), x_));
+      store_at(ring_plane(plane), values);
     }
 
     [[nodiscard]] WAVETILE_INLINE Cell above(int rows) const { return {span_, r_ + rows, x_}; }
-    [[nodiscard]] WAVETILE_INLINE Real aspect() const { return span_.aspect_; }
+    [[nodiscard]] WAVETILE_INLINE Real aspect() const { return Real(span_.aspect_); }
 
     [[nodiscard]] WAVETILE_INLINE PmlCoefficients<Real> pml(int axis, PmlPoints points) const {
       const PmlTable& table = (axis == kAxisX ? tables().pml_x : tables().pml_y).at(points);
-      if (axis == kAxisY) return {Real(table.scale[y()]), Real(table.decay[y()]), Real(table.coupling[y()])};
-      const Index x = column();
-      return {Real::load(table.scale + x), Real::load(table.decay + x), Real::load(table.coupling + x)};
+      return {along(axis, table.scale), along(axis, table.decay), along(axis, table.coupling)};
     }
 
     [[nodiscard]] WAVETILE_INLINE Real drive(YeeTerm::State plane) const {
-      const std::int32_t* slots = tables().drive.at(tables().frame, column(), y());
-      Real values;
-      for (int quad = 0; quad < Real::kWidth / kQuad; ++quad) {
-        if (slots[quad] == 0) continue;
-        const float* drive = work().pass->drive + plane * kQuad + offset_of(tables().drive, slots[quad]);
-        for (int n = 0; n < kQuad; ++n) values.lanes[quad * kQuad + n] = drive[n];
-      }
-      return values;
+      if (plane != YeeTerm::kZ && !work().pass->drives_fluxes) return Real();
+      return Real::of_rows([&](int r) __attribute__((always_inline)) {
+        return drive_of_row<Row>(work(), span_.step_, plane, column(), y(r));
+      });
     }
 
-    // Writes the fields of the probed quads that the tile owns to the pass's record.
     WAVETILE_INLINE void record(Real field_x, Real field_y, Real z) const {
-      const int row = y();
-      const std::int32_t* slots = tables().probes.at(tables().frame, column(), row);
-      for (int quad = 0; quad < Real::kWidth / kQuad; ++quad) {
-        if (slots[quad] == 0 || !work().tile->owns(column() + quad * kQuad, row)) continue;
-        float* slot = work().pass->record + offset_of(tables().probes, slots[quad]);
-        for (int n = 0; n < kQuad; ++n) {
-          slot[kPlaneU * kQuad + n] = field_x.lanes[quad * kQuad + n];
-          slot[kPlaneV * kQuad + n] = field_y.lanes[quad * kQuad + n];
-          slot[kPlaneZ * kQuad + n] = z.lanes[quad * kQuad + n];
-        }
-      }
+      for_each_row(z, [&](int r, Row z_of_row) __attribute__((always_inline)) {
+        record_row<Row>(work(), span_.step_, column(), y(r), field_x.row(r), field_y.row(r), z_of_row);
+      });
     }
 
     // In-plane poles have no feature of their own, and the loops over them do nothing where there are none.
@@ -83,78 +94,91 @@ class SpanRows {
       return side == PoleSide::kInPlane || has(kZPoles);
     }
     [[nodiscard]] WAVETILE_INLINE Real pole_history(PoleSide side, int axis) const {
-      Real sum;
-      for (int n = work().tile->first_pole(side); n < end_pole(side); ++n) {
-        const PoleConstants constants = pole(n);
-        const bool has_polarization = !kIsSinglePole && constants.has_polarization();
-        sum = sum + wavetile::pole_history(pole_state(n, axis, has_polarization), constants, has_polarization);
-      }
-      return sum;
+      return sum_of_histories<Real>(poles(side, axis));
     }
     WAVETILE_INLINE void step_z_poles(Real sum) const {
-      if (has(kZPoles)) step_poles(PoleSide::kZ, 0, sum);
+      if (has(kZPoles)) step_poles(poles(PoleSide::kZ, 0), sum);
     }
     WAVETILE_INLINE void step_in_plane_poles(int axis, const Real (&sums)[1]) const {
-      step_poles(PoleSide::kInPlane, axis, sums[0]);
+      step_poles(poles(PoleSide::kInPlane, axis), sums[0]);
     }
 
    private:
-    static constexpr bool kIsSinglePole = (Certain & kSinglePole) != 0;
+    // One component of the span's poles on one side, for pole_loops.h.
+    struct Poles {
+      const Cell& cell;
+      PoleSide side;
+      int axis;
+      Index first, end;
+
+      [[nodiscard]] WAVETILE_INLINE PoleConstants constants(Index n) const {
+        if (!kIsSinglePole) return cell.span_.poles_[n];
+        return {.damping = cell.span_.single_pole_.damping, .inertia = cell.span_.single_pole_.inertia};
+      }
+      template <class Plane>
+      [[nodiscard]] WAVETILE_INLINE Real load(Index n, Plane plane) const {
+        return cell.template load_at<Plane>(index_of(n, plane));
+      }
+      WAVETILE_INLINE void store(Index n, PoleTerm::State plane, Real values) const {
+        cell.store_at(index_of(n, plane), values);
+      }
+      template <class Plane>
+      [[nodiscard]] WAVETILE_INLINE Index index_of(Index n, Plane plane) const {
+        return ring_pole_plane(0, plane, side) + axis + n * planes_of_poles(1, 2);
+      }
+    };
+
+    [[nodiscard]] WAVETILE_INLINE Poles poles(PoleSide side, int axis) const {
+      const int first = span_.first_pole_, end = span_.end_pole_, split = span_.z_poles_;
+      if (kIsSinglePole) return {*this, side, axis, 0, 1};
+      if (side == PoleSide::kZ) return {*this, side, axis, first, end < split ? end : split};
+      return {*this, side, axis, first > split ? first : split, end};
+    }
+
+    template <class Plane>
+    [[nodiscard]] WAVETILE_INLINE Real load_at(Index index) const {
+      if constexpr (Kind.is_uniform && requires { Plane::kCoefficients; }) {
+        return Real(span_.uniform_values_[index]);
+      } else {
+        return Real::of_rows(
+            [&](int r) __attribute__((always_inline)) { return Row::load(span_.address(r_ + r, index, x_)); });
+      }
+    }
+    WAVETILE_INLINE void store_at(Index index, Real values) const {
+      for_each_row(values,
+                   [&](int r, Row row) __attribute__((always_inline)) { row.store(span_.address(r_ + r, index, x_)); });
+    }
+    // The values of a table that has one for each column, or one for each row.
+    [[nodiscard]] WAVETILE_INLINE Real along(int axis, const float* table) const {
+      return Real::of_rows([&](int r) __attribute__((always_inline)) {
+        return axis == kAxisX ? Row::load(table + column()) : Row(table[y(r)]);
+      });
+    }
 
     [[nodiscard]] WAVETILE_INLINE const TileWork& work() const { return span_.work_; }
     [[nodiscard]] WAVETILE_INLINE const GridTables& tables() const { return span_.tables_; }
-    // The first cell's place in the frame.
+    // Places in the frame.
     [[nodiscard]] WAVETILE_INLINE Index column() const { return work().left + x_; }
-    [[nodiscard]] WAVETILE_INLINE int y() const { return span_.rows_[r_].y; }
-    [[nodiscard]] WAVETILE_INLINE Index offset_of(const SlotMap& map, std::int32_t slot) const {
-      return slot_offset(map, tables().parts, span_.step_, work().tile->part, slot);
-    }
-
-    [[nodiscard]] WAVETILE_INLINE int end_pole(PoleSide side) const {
-      return kIsSinglePole ? 1 : work().tile->end_pole(side);
-    }
-    [[nodiscard]] WAVETILE_INLINE PoleConstants pole(int n) const {
-      return kIsSinglePole ? span_.single_pole_
-                           : tables().poles[work().lists->poles[work().tile->poles.first + n]].constants;
-    }
-    template <class Plane>
-    [[nodiscard]] WAVETILE_INLINE float* pole_values(int n, Plane plane, int axis) const {
-      return span_.address(r_, ring_pole_plane(n, plane, kIsSinglePole ? 1 : tables().pole_components) + axis, x_);
-    }
-    [[nodiscard]] WAVETILE_INLINE PoleState<Real> pole_state(int n, int axis, bool has_polarization) const {
-      return {Real::load(pole_values(n, PoleTerm::kCurrent, axis)),
-              has_polarization ? Real::load(pole_values(n, PoleTerm::kPolarization, axis)) : Real()};
-    }
-
-    WAVETILE_INLINE void step_poles(PoleSide side, int axis, Real field_sum) const {
-      for (int n = work().tile->first_pole(side); n < end_pole(side); ++n) {
-        const PoleConstants constants = pole(n);
-        const bool has_polarization = !kIsSinglePole && constants.has_polarization();
-        const PoleState<Real> next =
-            next_pole(pole_state(n, axis, has_polarization), field_sum,
-                      Real::load(pole_values(n, PoleTerm::kStrength, axis)), constants, has_polarization);
-        next.current.store(pole_values(n, PoleTerm::kCurrent, axis));
-        if (has_polarization) next.polarization.store(pole_values(n, PoleTerm::kPolarization, axis));
-      }
-    }
+    [[nodiscard]] WAVETILE_INLINE int y(int r) const { return span_.rows_[r_ + r].y; }
 
     const SpanRows& span_;
     int r_;
     Index x_;
   };
 
-  [[nodiscard]] WAVETILE_INLINE Cell cell(int r, Index x) const { return {*this, r, x}; }
-
  private:
-  // The floats here are copies, because the compiler must assume that a store to the ring may change the originals.
-  const Real aspect_;
+  // The values here are copies, because the compiler must assume that a store to the ring may change the originals.
+  float aspect_;
   const TileWork& work_;
   const GridTables& tables_;
   const RingRow* rows_;
   Features features_;
   int step_;
+  const float* uniform_values_;
+  const PoleConstants* poles_;
+  PoleConstants single_pole_;
+  int first_pole_, end_pole_, z_poles_;
   float* planes_[Rows + 2];
-  PoleConstants single_pole_ = tables_.single_pole.constants;
 };
 
 }  // namespace wavetile::cpu

@@ -47,15 +47,15 @@ std::vector<Sketch> sketches() {
   std::vector<Sketch> all;
   for (const Polarization polarization : {Polarization::kEz, Polarization::kHz}) {
     all.push_back({"glass", polarization, open, 53, 38.5, {glass}});
-    all.push_back({"high contrast", polarization, open, 44, 39.3, {silicon, glass}});
+    all.push_back({"high contrast", polarization, open, 27, 23.3, {silicon, glass}});
     all.push_back({"one pole", polarization, open, 47, 41, {drude, lossy}});
     all.push_back({"everything", polarization, open, 43.3, 37, {drude, dye, magnet, pec}});
     all.push_back({"pole pairs", polarization, open, 39, 35.4, {pairs, drude}});
     all.push_back({"conductor", polarization, open, 41, 36.2, {steel, glass}});
     all.push_back({"conductor and poles", polarization, open, 45.6, 38, {steel, dye, drude}});
     all.push_back({"walls", polarization, walls, 37, 32, {dye, glass, pec}});
-    all.push_back({"glass at walls", polarization, walls, 31, 29.6, {glass}});
-    all.push_back({"shared pole", polarization, open, 40, 37, {drude, {.permittivity = 3, .drude = {{7e14, 4e13}}}}});
+    all.push_back({"glass at walls", polarization, walls, 21, 19.6, {glass}});
+    all.push_back({"shared pole", polarization, open, 22, 19, {drude, {.permittivity = 3, .drude = {{7e14, 4e13}}}}});
     all.push_back({"periodic", polarization, periodic(true, true), 35, 33, {drude, dye, glass}});
     all.push_back({"two cells tall", polarization, periodic(false, true), 70, 2, {dye, glass}});
     all.push_back({"one cell wide", polarization, periodic(true, false), 1, 70, {dye, glass}});
@@ -319,6 +319,47 @@ TEST(CpuPasses, GiveTheSameBitsInTilesAsWideAsTheRingAllows) {
     const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {5, 100}, 96);
     const SteppedModel::Outcome got = stepped.run(*Device::cpu(1), {32, 5000}, 96);
     EXPECT_TRUE(have_same_bits(got.fields, expected.fields)) << label_of(sketch);
+  }
+}
+
+// A page with a probe is always stepped.
+TEST(CpuPasses, GiveTheSameBitsWhereTheySkipPagesThatNoWaveHasReached) {
+  const Material dye{.permittivity = 9, .conductivity = 1e3, .lorentz = {{0.8, 4e14, 3e13}}};
+  for (const Sketch& sketch : {Sketch{"open", Polarization::kEz, periodic(false, false), 500, 330, {dye}},
+                               Sketch{"periodic", Polarization::kHz, periodic(true, true), 510, 446, {dye}},
+                               Sketch{"Bloch", Polarization::kEz, periodic(true, false, {0.3, 0}), 350, 420, {dye}}}) {
+    SteppedModel stepped(model_of(sketch, 7));
+    const std::vector<float> skipping = stepped.run(*Device::cpu(2), {20, 200, 150}, 190).fields;
+    EXPECT_GT(std::ranges::count(skipping, 0.0F), std::ssize(skipping) / 20) << label_of(sketch);
+    const Grid& grid = stepped.scene.grid;
+    for (Index j = 0; j < grid.y.cells; j += kPageSide) {
+      for (Index i = 0; i < grid.x.cells; i += kPageSide) stepped.traced.push_back({{{Component::kZ, i, j}, 1}});
+    }
+    EXPECT_TRUE(have_same_bits(skipping, stepped.run(*Device::cpu(1), {20}, 190).fields)) << label_of(sketch);
+  }
+}
+
+// In a large block of one material a CPU takes the coefficients from a list. Tiles of one quad are too narrow.
+TEST(CpuPasses, GiveTheSameBitsInUniformMedia) {
+  const Material glass{.permittivity = 2, .permeability = 1.5}, lossy{.conductivity = 2e4},
+      drude{.drude = {{6e14, 4e13}}};
+  const Material dye{.debye = {{1.5, 2e-15}}, .lorentz = {{0.8, 4e14, 3e13}}};
+  for (const Polarization polarization : {Polarization::kEz, Polarization::kHz}) {
+    for (const Material& lower : {drude, dye}) {
+      Model model = model_of({"", polarization, periodic(false, false), 170, 90, {lower, glass, lossy}}, 8);
+      const int first = static_cast<int>(model.materials.size()) - 3;
+      for (int n = 0; n < 3; ++n) {
+        const Place slab{Interval{(9 + 5 * n) * kCell, 161 * kCell},
+                         Interval{(3.3 + 28 * n) * kCell, (29 + 28 * n) * kCell}};
+        model.geometry.insert(model.geometry.begin(), {Rectangle{slab}, first + n});
+      }
+      SteppedModel stepped(model);
+      const std::vector<float> expected = stepped.run(*Device::cpu(1), {1, 4, 200}, 120).fields;
+      for (int set = 0; set <= static_cast<int>(best_instruction_set()); ++set) {
+        const Schedule schedule{.depth = 12, .instruction_set = static_cast<InstructionSet>(set)};
+        EXPECT_TRUE(have_same_bits(stepped.run(*Device::cpu(1), schedule, 120).fields, expected)) << "set " << set;
+      }
+    }
   }
 }
 
