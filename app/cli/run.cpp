@@ -16,6 +16,7 @@ RunStatus run_once_or_sweep(const RunRequest& request, const SweepRequest& share
   // Ranks that are given their shards may have different outputs.
   const Config config = load_to_continue(request, share.shard ? Communicator() : world.comm);
   if (const Sweep* sweep = config.sweep()) {
+    if (world.comm.is_loopback()) throw ConfigError("--mpi-loopback: it takes one run; add --set sweep=null");
     return world.comm.size() > 1 ? run_sweep_on_ranks(*sweep, request, share, observer, world)
                                  : run_sweep(*sweep, request, share, observer);
   }
@@ -32,9 +33,13 @@ Action declare_run(CLI::App& command) {
   add_checkpoint_options(command, request->checkpoints);
   add_count_option(command, "--jobs", share->jobs, "Points of a sweep at once (default: what suits the devices)");
   add_shard_option(command, share->shard);
-  return [request, share] {
-    return on_each_rank(
-        [&](const MpiWorld& world) { return exit_code_of(run_once_or_sweep(*request, *share, world)); });
+  const CLI::Option* loopback =
+      command.add_flag("--mpi-loopback")
+          ->description("On one rank, send the halo across a periodic y edge through MPI, to test and time that");
+  return [request, share, loopback] {
+    return on_each_rank(loopback->count() > 0, [&](const MpiWorld& world) {
+      return exit_code_of(run_once_or_sweep(*request, *share, world));
+    });
   };
 }
 

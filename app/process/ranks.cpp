@@ -32,8 +32,8 @@ namespace {
 
 }  // namespace
 
-ExitCode on_each_rank(const std::function<ExitCode(const MpiWorld&)>& job) {
-  if (!is_one_of_several_ranks()) return job({});
+ExitCode on_each_rank(bool starts_mpi_anyway, const std::function<ExitCode(const MpiWorld&)>& job) {
+  if (!starts_mpi_anyway && !is_one_of_several_ranks()) return job({});
   if constexpr (kHasMpi) {
     const MpiWorld world = [] {
       std::jthread explainer;
@@ -52,7 +52,8 @@ ExitCode on_each_rank(const std::function<ExitCode(const MpiWorld&)>& job) {
     }
     return static_cast<ExitCode>(world.comm.finalize(world.comm.is_root() ? static_cast<int>(status) : 0));
   }
-  throw ConfigError("this program was built without MPI; start it without a launcher, or build it with MPI");
+  throw ConfigError(
+      "this program was built without MPI; start it without a launcher or --mpi-loopback, or build it with MPI");
 }
 
 }  // namespace wavetile

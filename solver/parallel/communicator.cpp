@@ -37,6 +37,8 @@ FailureNotice notice_of(const std::exception_ptr& failure, int rank) {
 }
 
 Bytes copy_of(std::span<const std::byte> bytes) { return {bytes.begin(), bytes.end()}; }
+Message message_of(std::span<const std::byte> bytes) { return Message(copy_of(bytes)); }
+Message blank_message(std::size_t size) { return Message(Bytes(size)); }
 
 }  // namespace
 
@@ -44,7 +46,7 @@ Bytes copy_of(std::span<const std::byte> bytes) { return {bytes.begin(), bytes.e
 struct Communicator::Shared {
   std::unique_ptr<Network> network;
   std::unique_ptr<Request> incoming =
-      network->receive(Network::kAnyRank, MessageTag::kFailure, Bytes(sizeof(FailureNotice)));
+      network->receive(Network::kAnyRank, MessageTag::kFailure, blank_message(sizeof(FailureNotice)));
   std::vector<std::unique_ptr<Request>> outgoing;
   std::exception_ptr failure;
   std::mutex mutex;
@@ -52,14 +54,14 @@ struct Communicator::Shared {
   void announce(const FailureNotice& notice) {
     const bool is_root = network->rank() == 0;
     for (int to = is_root ? 1 : 0; to < (is_root ? network->size() : 1); ++to) {
-      outgoing.push_back(network->send(to, MessageTag::kFailure, copy_of(std::as_bytes(std::span(&notice, 1)))));
+      outgoing.push_back(network->send(to, MessageTag::kFailure, message_of(std::as_bytes(std::span(&notice, 1)))));
     }
   }
 
   void throw_any_failure() {
     const std::scoped_lock lock(mutex);
     if (!failure && incoming->test()) {
-      const FailureNotice notice = values_in<FailureNotice>(incoming->bytes)[0];
+      const FailureNotice notice = values_in<FailureNotice>(incoming->message.bytes)[0];
       failure = notice.is_interruption ? std::make_exception_ptr(Interrupted())
                                        : std::make_exception_ptr(RankError(notice.message, notice.is_bad_input));
       if (network->rank() == 0) announce(notice);
@@ -77,37 +79,41 @@ Communicator Communicator::first_ranks(int count) const {
   return part;
 }
 
-std::unique_ptr<Request> Communicator::isend(int to, MessageTag tag, Bytes bytes) const {
-  return shared_->network->send(to, tag, std::move(bytes));
+bool Communicator::is_loopback() const { return shared_ && shared_->network->size() == 1; }
+
+bool Communicator::is_cuda_aware() const { return shared_ && shared_->network->is_cuda_aware(); }
+
+std::unique_ptr<Request> Communicator::isend(int to, MessageTag tag, Message message) const {
+  return shared_->network->send(to, tag, std::move(message));
 }
 
-std::unique_ptr<Request> Communicator::irecv(int from, MessageTag tag, Bytes buffer) const {
+std::unique_ptr<Request> Communicator::irecv(int from, MessageTag tag, Message buffer) const {
   return shared_->network->receive(from, tag, std::move(buffer));
 }
 
-Bytes Communicator::wait(std::unique_ptr<Request> request) const {
+Message Communicator::wait(std::unique_ptr<Request> request) const {
   poll_until([&] {
     shared_->throw_any_failure();
     return request->test();
   });
-  return std::move(request->bytes);
+  return std::move(request->message);
 }
 
 void Communicator::send(int to, std::span<const std::byte> bytes, MessageTag tag) const {
   const std::size_t size = bytes.size();
-  wait(isend(to, tag, copy_of(std::as_bytes(std::span(&size, 1)))));
+  wait(isend(to, tag, message_of(std::as_bytes(std::span(&size, 1)))));
   for (std::size_t done = 0; done < size; done += kMostMessageBytes) {
-    wait(isend(to, tag, copy_of(bytes.subspan(done, std::min(kMostMessageBytes, size - done)))));
+    wait(isend(to, tag, message_of(bytes.subspan(done, std::min(kMostMessageBytes, size - done)))));
   }
 }
 
 Bytes Communicator::receive(int from, MessageTag tag) const {
-  const std::size_t size = values_in<std::size_t>(wait(irecv(from, tag, Bytes(sizeof(size)))))[0];
+  const std::size_t size = values_in<std::size_t>(wait(irecv(from, tag, blank_message(sizeof(size)))).bytes)[0];
   Bytes bytes;
   bytes.reserve(size);
   while (bytes.size() < size) {
-    const Bytes piece = wait(irecv(from, tag, Bytes(std::min(kMostMessageBytes, size - bytes.size()))));
-    bytes.insert(bytes.end(), piece.begin(), piece.end());
+    const Message piece = wait(irecv(from, tag, blank_message(std::min(kMostMessageBytes, size - bytes.size()))));
+    bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end());
   }
   return bytes;
 }

@@ -41,16 +41,20 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   // Rank 0, which does all reading and writing of results.
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  // Whether this is the only rank of a network. It then sends itself the halo across a periodic y edge, as it would
+  // send it to another rank, so that one device can test and time the exchange.
+  [[nodiscard]] bool is_loopback() const;
+  [[nodiscard]] bool is_cuda_aware() const;
 
   // The group of the first `count` ranks. On the remaining ranks, its is_member() is false.
   [[nodiscard]] Communicator first_ranks(int count) const;
   [[nodiscard]] bool is_member() const { return rank_ < size_; }
 
   // Nonblocking messages. The receiver must know the size, and passes a buffer of that size. wait() completes either
-  // kind of request and returns its bytes.
-  [[nodiscard]] std::unique_ptr<Request> isend(int to, MessageTag tag, Bytes bytes) const;
-  [[nodiscard]] std::unique_ptr<Request> irecv(int from, MessageTag tag, Bytes buffer) const;
-  Bytes wait(std::unique_ptr<Request> request) const;
+  // kind of request and returns its message.
+  [[nodiscard]] std::unique_ptr<Request> isend(int to, MessageTag tag, Message message) const;
+  [[nodiscard]] std::unique_ptr<Request> irecv(int from, MessageTag tag, Message buffer) const;
+  Message wait(std::unique_ptr<Request> request) const;
 
   // Blocking messages of any size. A send returns once the receiver has taken the message.
   void send(int to, std::span<const std::byte> bytes, MessageTag tag = MessageTag::kMain) const;

@@ -9,15 +9,15 @@ namespace wavetile {
 LoopAction ActionConsensus::collect() {
   LoopAction strongest = LoopAction::kContinue;
   for (auto& request : std::exchange(incoming_, {})) {
-    strongest = std::max(strongest, static_cast<LoopAction>(comm_.wait(std::move(request))[0]));
+    strongest = std::max(strongest, static_cast<LoopAction>(comm_.wait(std::move(request)).bytes[0]));
   }
   for (auto& request : std::exchange(outgoing_, {})) comm_.wait(std::move(request));
   return strongest;
 }
 
 void ActionConsensus::exchange_with(int rank, LoopAction action) {
-  incoming_.push_back(comm_.irecv(rank, MessageTag::kConsensus, Bytes(1)));
-  outgoing_.push_back(comm_.isend(rank, MessageTag::kConsensus, {static_cast<std::byte>(action)}));
+  incoming_.push_back(comm_.irecv(rank, MessageTag::kConsensus, Message(Bytes(1))));
+  outgoing_.push_back(comm_.isend(rank, MessageTag::kConsensus, Message(Bytes{static_cast<std::byte>(action)})));
 }
 
 LoopAction ActionConsensus::propose(LoopAction own) {

@@ -6,14 +6,32 @@
 
 #include <mpi.h>
 #include <sched.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "solver/parallel/poll.h"
 
 namespace wavetile {
 namespace {
+
+// Open MPI and MPICH each have an extension that answers this. The variable overrules them, since a library may be
+// built for CUDA while its transport is not.
+bool mpi_is_cuda_aware() {
+  constexpr const char* kVariable = "WAVETILE_CUDA_AWARE_MPI";
+  if (std::getenv(kVariable) != nullptr) return number_in_environment(kVariable) != 0;
+  int is_supported = 0;
+#if defined(MPIX_CUDA_AWARE_SUPPORT)
+  is_supported = MPIX_Query_cuda_support();
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_supported);
+#endif
+  return is_supported != 0;
+}
 
 class MpiNetwork final : public Network {
  public:
@@ -23,24 +41,26 @@ class MpiNetwork final : public Network {
     if (provided < MPI_THREAD_SERIALIZED) throw RunError("this MPI library lacks MPI_THREAD_SERIALIZED");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    is_cuda_aware_ = mpi_is_cuda_aware();
   }
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
+  [[nodiscard]] bool is_cuda_aware() const override { return is_cuda_aware_; }
 
   // A synchronous send, so that messages cannot pile up at a rank that is slow to take them.
-  std::unique_ptr<Request> send(int to, MessageTag tag, Bytes bytes) override {
-    auto request = std::make_unique<MpiRequest>(*this, std::move(bytes), false);
+  std::unique_ptr<Request> send(int to, MessageTag tag, Message message) override {
+    auto request = std::make_unique<MpiRequest>(*this, std::move(message), false);
     const std::scoped_lock lock(mutex_);
-    MPI_Issend(request->bytes.data(), static_cast<int>(request->bytes.size()), MPI_BYTE, to, static_cast<int>(tag),
-               MPI_COMM_WORLD, &request->handle);
+    MPI_Issend(request->message.bytes.data(), static_cast<int>(request->message.bytes.size()), MPI_BYTE, to,
+               static_cast<int>(tag), MPI_COMM_WORLD, &request->handle);
     return request;
   }
 
-  std::unique_ptr<Request> receive(int from, MessageTag tag, Bytes buffer) override {
+  std::unique_ptr<Request> receive(int from, MessageTag tag, Message buffer) override {
     auto request = std::make_unique<MpiRequest>(*this, std::move(buffer), true);
     const std::scoped_lock lock(mutex_);
-    MPI_Irecv(request->bytes.data(), static_cast<int>(request->bytes.size()), MPI_BYTE,
+    MPI_Irecv(request->message.bytes.data(), static_cast<int>(request->message.bytes.size()), MPI_BYTE,
               from == kAnyRank ? MPI_ANY_SOURCE : from, static_cast<int>(tag), MPI_COMM_WORLD, &request->handle);
     return request;
   }
@@ -59,8 +79,8 @@ class MpiNetwork final : public Network {
     bool is_incoming;
     MPI_Request handle = MPI_REQUEST_NULL;
 
-    MpiRequest(MpiNetwork& owner, Bytes contents, bool incoming) : network(owner), is_incoming(incoming) {
-      bytes = std::move(contents);
+    MpiRequest(MpiNetwork& owner, Message contents, bool incoming) : network(owner), is_incoming(incoming) {
+      message = std::move(contents);
     }
     MpiRequest(const MpiRequest&) = delete;
     MpiRequest& operator=(const MpiRequest&) = delete;
@@ -72,7 +92,7 @@ class MpiNetwork final : public Network {
       const std::scoped_lock lock(network.mutex_);
       if (is_incoming) MPI_Cancel(&handle);
       MPI_Request_free(&handle);
-      network.abandoned_.push_back(std::move(bytes));
+      network.abandoned_.push_back(std::move(message));
     }
 
     bool test() override {
@@ -84,8 +104,9 @@ class MpiNetwork final : public Network {
   };
 
   int rank_ = 0, size_ = 1;
+  bool is_cuda_aware_ = false;
   std::mutex mutex_;
-  std::vector<Bytes> abandoned_;
+  std::vector<Message> abandoned_;
 };
 
 // Ranks on one node whose affinity masks overlap divide those cores equally.

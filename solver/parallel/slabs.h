@@ -1,32 +1,35 @@
 // The domain decomposition: which rows of the grid each rank steps.
 #pragma once
 
-#include <algorithm>
+#include <span>
+#include <vector>
 
-#include "solver/grid/grid.h"
+#include "kernels/rect.h"
+#include "solver/parallel/communicator.h"
 
 namespace wavetile {
 
-// The grid cut into equal slabs of whole rows, one for each rank, from the lowest up.
+// A grid cut into slabs of whole rows, one for each rank, from the lowest up.
 class Slabs {
  public:
-  // A grid of few rows makes fewer slabs than there are ranks.
-  Slabs(const Grid& grid, int ranks)
-      : columns_(grid.x.cells), rows_(grid.y.cells), count_(std::clamp<Index>(rows_ / kFewestRows, 1, ranks)) {}
+  // How many ranks a grid of that many rows has work for.
+  static int count_for(Index rows, int ranks);
 
-  [[nodiscard]] int count() const { return static_cast<int>(count_); }
-  [[nodiscard]] Rect cells_of(int rank) const {
-    return {0, rows_ * rank / count_, columns_, rows_ * (rank + 1) / count_};
-  }
+  // Cuts a grid into count_for() slabs so that the dearest costs as little as it can, given the cost of each row.
+  Slabs(Index columns, std::span<const double> row_costs, int ranks);
+  // Learns the other ranks' slabs. It is collective.
+  Slabs(const Rect& own, const Communicator& comm);
+
+  [[nodiscard]] Rect cells_of(int rank) const { return {0, rank > 0 ? ends_[rank - 1] : 0, columns_, ends_[rank]}; }
   // The rank that holds a row. Row -1, which holds the faces on the grid's low edge, belongs to rank 0.
-  [[nodiscard]] int owner_of(Index row) const {
-    return row < 0 ? 0 : static_cast<int>(((row + 1) * count_ - 1) / rows_);
-  }
+  [[nodiscard]] int owner_of(Index row) const;
+  // As Communicator::is_loopback().
+  [[nodiscard]] bool is_loopback() const { return is_loopback_; }
 
  private:
-  static constexpr Index kFewestRows = 4;
-
-  Index columns_, rows_, count_;
+  Index columns_;
+  std::vector<Index> ends_;  // of each slab's rows
+  bool is_loopback_ = false;
 };
 
 }  // namespace wavetile

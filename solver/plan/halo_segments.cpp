@@ -90,7 +90,8 @@ HaloSegments halo_segments(const Layout& layout, const Slabs& slabs, int depth, 
         return HaloSegment{to.offset, from.offset, static_cast<int>(std::min(to.length, from.length)),
                            static_cast<float>(image.factor.real()), static_cast<float>(image.factor.imag())};
       };
-      if (owned.contains(image.from_i, image.from_j)) {
+      const bool is_sent_to_itself = slabs.is_loopback() && image.from_j != image.j;
+      if (owned.contains(image.from_i, image.from_j) && !is_sent_to_itself) {
         own.add(image.j, segment_from(layout.state_of(plane, image.from_i, image.from_j, image.length)));
         continue;
       }

@@ -6,15 +6,25 @@
 #include "solver/model/bands.h"
 #include "solver/parallel/slabs.h"
 #include "solver/plan/memory_estimate.h"
+#include "solver/plan/row_costs.h"
 
 namespace wavetile {
+namespace {
+
+// Every rank finds the same costs, and so the same slabs.
+Rect own_slab(const Scene& scene, const Communicator& comm) {
+  if (comm.size() == 1) return scene.grid.all_cells();
+  return Slabs(scene.grid.x.cells, row_costs(scene), comm.size()).cells_of(comm.is_member() ? comm.rank() : 0);
+}
+
+}  // namespace
 
 Discretization::Discretization(Model stepped, const Grid& grid, const Communicator& all_ranks)
     : model_(std::move(stepped)),
       grid_(grid),
-      comm_(all_ranks.first_ranks(Slabs(grid_, all_ranks.size()).count())),
-      patch_(grid_, Slabs(grid_, all_ranks.size()).cells_of(comm_.is_member() ? comm_.rank() : 0)),
+      comm_(all_ranks.first_ranks(Slabs::count_for(grid_.y.cells, all_ranks.size()))),
       medium_(model_, grid_),
+      patch_(grid_, own_slab(scene(), comm_)),
       ports_(scene()),
       grid_bytes_(estimate_grid_bytes(scene(), patch_)) {}
 

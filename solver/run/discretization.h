@@ -31,8 +31,8 @@ class Discretization {
   Model model_;
   Grid grid_;
   Communicator comm_;
-  Patch patch_;
   Medium medium_;
+  Patch patch_;
   PortCache ports_;
   double grid_bytes_;
 };

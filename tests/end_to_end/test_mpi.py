@@ -32,6 +32,14 @@ def test_ranks_write_the_same_single_file_and_log_once(scene, device):
     assert_same_results("scene.h5", "alone.h5")
 
 
+def test_one_rank_that_is_its_own_neighbour_gives_the_same_result(scene, device):
+    assert "periodic along y" in run_on(1, scene, "--mpi-loopback", status=2).stderr
+    words = [scene, "--set", "boundaries.y=periodic", "--device", device]
+    run_on(1, *words, "--mpi-loopback")
+    run(*words, "-o", "alone.h5")
+    assert_same_results("scene.h5", "alone.h5")
+
+
 def test_a_signal_to_the_launcher_saves_a_checkpoint_for_any_number_of_ranks(scene):
     words = ["--set", "run.steps=20000", "--set", "monitors.movie.every=1000 steps"]
     with saving_run(scene, *words, "--checkpoint-every", "0.002s", launcher=[*MPIRUN, "-n", "2"]) as process:

@@ -1,16 +1,17 @@
 // The halo exchange.
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <vector>
 
+#include "kernels/device/message_buffers.h"
 #include "solver/parallel/communicator.h"
 #include "solver/plan/halo_segments.h"
 #include "solver/plan/plan.h"
 
 namespace wavetile {
 
-// Brings the cells around a patch up to date after a pass: from their periodic originals, and from
-// other ranks through the host's memory.
+// Brings the cells around a patch up to date after a pass: from their periodic originals, and from other ranks.
 class Halo {
  public:
   // The constructor is collective, and every rank must give the same depth.
@@ -23,27 +24,30 @@ class Halo {
   void finish(float* state);
 
  private:
-  // One direction of the exchange with one rank. The message has `values` for each part.
-  struct Transfer {
+  // All messages in one direction, one after another, so that one kernel and one copy serve them all. That array has
+  // `values` for each part.
+  struct Direction {
+    struct Share {
+      int rank = 0;
+      Index first = 0, values = 0;
+    };
+    std::vector<Share> shares;
     Index values = 0;
     Buffer<HaloSegment> segments;
-    Buffer<float> message;
-    std::unique_ptr<Request> request;
-    Bytes spare;  // the last request's buffer, which the next request reuses
-  };
-  struct Neighbour {
-    int rank = 0;
-    Transfer in, out;
-    std::optional<Fetched<float>> leaving;
+
+    // Makes room for a rank's message, and returns where it begins.
+    Index add(int rank, Index count);
   };
 
-  [[nodiscard]] Transfer make_transfer(Index values, const std::vector<HaloSegment>& segments) const;
-  void send();
+  [[nodiscard]] std::vector<HaloRequest> swap_requests(int rank, const std::vector<HaloRequest>& own) const;
+  void post_messages();
 
   const Plan& plan_;
   Communicator comm_;
   Buffer<HaloSegment> own_segments_;
-  std::vector<Neighbour> neighbours_;
+  Direction in_, out_;
+  std::shared_ptr<MessageBuffers> buffers_;  // null if there is no neighbour
+  std::vector<std::unique_ptr<Request>> requests_;
 };
 
 }  // namespace wavetile

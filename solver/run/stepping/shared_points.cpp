@@ -9,7 +9,7 @@
 namespace wavetile {
 
 SharedPoints::SharedPoints(const PointSums& sums, const Patch& patch, const Communicator& comm) {
-  const Slabs slabs(patch.grid(), comm.size());
+  const Slabs slabs(patch.cells(), comm);
   const auto owner = [&](const PointTerm& term) { return slabs.owner_of(patch.stored().y0 + term.y); };
   // Within a rank this is the order of the record.
   const auto place = [&](const PointTerm& term) {

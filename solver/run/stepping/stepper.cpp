@@ -61,7 +61,7 @@ void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
   interior_ = tuner_.tile(std::vector{plan_.patch().tiled()}, workload, idle_pass);
   depth_ = std::ranges::min(comm_.all_gather<int>({interior_->depth()}));
   spdlog::debug("{} tiles, {} steps a pass", interior_->tile_count(), depth_);
-  if (comm_.size() > 1) {
+  if (comm_.size() > 1 || comm_.is_loopback()) {
     const SlabAreas areas = split_slab(plan_.patch(), Patch::kMargin);
     edges_ = areas.edges.empty() ? nullptr : tuner_.tile_at_depth(areas.edges, depth_);
     interior_ = areas.interior.empty() ? nullptr : tuner_.tile_at_depth(areas.interior, depth_);

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <set>
 
 #include "io/config/config.h"
 #include "solver/results/memory_sink.h"
@@ -55,6 +56,8 @@ struct Leg {
   bool on_gpu = false;
   CheckpointStore* store = nullptr;
   Index stop_at = std::numeric_limits<Index>::max();  // where the last rank gets a signal
+  bool uses_network = ranks > 1;
+  Device* gpu_of_network = nullptr;
 };
 
 struct Outcome {
@@ -64,9 +67,9 @@ struct Outcome {
 
 Outcome run_leg(const Model& model, ResultSink& sink, const Leg& leg) {
   Outcome outcome;
-  outcome.failures = on_thread_ranks(leg.ranks, [&](const Communicator& all) {
+  const auto job = [&](const Communicator& all) {
     const std::unique_ptr<Device> device = leg.on_gpu ? Device::cuda(0, 1) : Device::cpu(1);
-    Run run(model, all);
+    Run run(model, leg.uses_network ? all : Communicator());
     const Communicator comm = run.description().comm;
     if (!comm.is_member()) return;
     const auto keep_going = [&](const Progress& now) {
@@ -75,7 +78,8 @@ Outcome run_leg(const Model& model, ResultSink& sink, const Leg& leg) {
     const RunSummary summary =
         simulate(std::move(run), *device, sink, {}, {keep_going, comm.is_root() ? leg.store : nullptr});
     if (comm.is_root()) outcome.summary = summary;
-  });
+  };
+  outcome.failures = on_thread_ranks(leg.ranks, job, leg.gpu_of_network);
   return outcome;
 }
 
@@ -117,6 +121,21 @@ TEST_P(SharedRun, GivesTheSameResultsOnOneToFourRanks) {
       ASSERT_THAT(shared.failures, Each(""));
       EXPECT_EQ(shared.summary.steps, alone.summary.steps);
       expect_same(results, expected, tolerance_for(name));
+    }
+  }
+}
+
+// On a GPU the halos go once through the host's memory, and once straight from the card's.
+TEST_P(SharedRun, GivesTheSameBitsWhenOneRankIsItsOwnNeighbour) {
+  for (const std::string name : {"metal_grating", "short_period", "bloch"}) {
+    SCOPED_TRACE(name);
+    MemorySink expected;
+    ASSERT_THAT(run_leg(scene_named(name), expected, {1, device().is_gpu()}).failures, Each(""));
+    for (Device* gpu : std::set<Device*>{nullptr, device().is_gpu() ? &device() : nullptr}) {
+      MemorySink results;
+      const Leg leg{.on_gpu = device().is_gpu(), .uses_network = true, .gpu_of_network = gpu};
+      ASSERT_THAT(run_leg(scene_named(name), results, leg).failures, Each(""));
+      expect_same(results, expected, 0);
     }
   }
 }

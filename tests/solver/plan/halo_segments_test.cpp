@@ -44,7 +44,7 @@ TEST(HaloSegments, CopyEachImageFromItsOwnCellOnce) {
       });
     }
 
-    const std::vector<HaloSegment> segments = halo_segments(layout, Slabs(grid, 1), kDepth, longest).own;
+    const std::vector<HaloSegment> segments = halo_segments(layout, Slabs(grid.all_cells(), {}), kDepth, longest).own;
     std::vector<float> copied(numbers.size());
     Index values = 0;
     for (Index n = 0; n < std::ssize(segments); ++n) {
@@ -59,7 +59,8 @@ TEST(HaloSegments, CopyEachImageFromItsOwnCellOnce) {
 
 TEST(HaloSegments, OfAOneCellPeriodAreFewBesideTheRows) {
   const Grid grid = strip(1, 2000);
-  EXPECT_LT(halo_segments(dense_layout(grid), Slabs(grid, 1), kDepth, kPageSide).own.size(), 4 * grid.y.cells);
+  EXPECT_LT(halo_segments(dense_layout(grid), Slabs(grid.all_cells(), {}), kDepth, kPageSide).own.size(),
+            4 * grid.y.cells);
 }
 
 }  // namespace
