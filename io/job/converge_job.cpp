@@ -13,6 +13,7 @@
 #include "solver/converge/refinement.h"
 #include "solver/model/interruption.h"
 #include "solver/model/si_prefix.h"
+#include "solver/study/cuda_start.h"
 
 namespace wavetile {
 namespace {
@@ -96,6 +97,8 @@ RunStatus study_to_file(ConvergenceStudy study, Device& device, const Schedule& 
 
 RunStatus converge_config(const RunRequest& request, const ConvergenceAim& aim, JobObserver& observer) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
+  CudaStart cuda(request.device);
+  cuda.decide(true);
   const Config config = Config::load(request.config.file, request.config.settings);
   return locating_errors(config, [&] {
     ConvergenceStudy study(single_model_of(config), aim);

@@ -10,6 +10,7 @@
 #include "solver/model/interruption.h"
 #include "solver/model/set_up_threads.h"
 #include "solver/run/problem.h"
+#include "solver/study/cuda_start.h"
 
 namespace wavetile {
 namespace {
@@ -62,16 +63,56 @@ RunStatus run_and_record(Run run, const Device& device, const Solve& solve, cons
   }
 }
 
-// Everything that can be refused without a device comes first, since starting CUDA takes up to a second.
-RunStatus run_as_root(Run run, const RunRequest& request, JobObserver& observer, const MpiWorld& world) {
-  const RunDescription& description = run.description();
-  const OutputClaim output(output_of(request), input_files(request.config, description.model));
-  require_disk(description, output);
-  for (const std::string& line : describe_forecast(description)) spdlog::info(line);
-  for (const std::string& warning : description.forecast.warnings) spdlog::warn(warning);
+// Is thrown to leave a run on the CPU that is to begin again on a GPU.
+struct MovesToGpu : Interrupted {};
+
+// Returns nothing, and leaves no file, if the run turns out not to be short.
+std::optional<RunStatus> try_on_cpu(Run run, const DeviceRequest& cpu, const RunRequest& request,
+                                    const OutputClaim& output, JobObserver& observer) {
+  const std::unique_ptr<Device> device = choose_device(cpu, memory_need(run.description()));
+  CpuTrial trial;
+  const auto solve = [&](Run own, ResultSink& sink, const RunControl& control) {
+    const auto keep_going = [&](const Progress& progress) {
+      if (!control.keep_going(progress)) return false;
+      if (trial.has_failed(static_cast<double>(progress.step) / static_cast<double>(progress.expected_steps))) {
+        throw MovesToGpu();
+      }
+      return true;
+    };
+    return simulate(std::move(own), *device, sink, request.schedule, {keep_going, control.checkpoints});
+  };
+  try {
+    return run_to_file(std::move(run), *device, solve, output, request.checkpoints, observer);
+  } catch (const MovesToGpu&) {
+    std::filesystem::remove(output.checkpoint());
+    spdlog::info("the run is longer than forecast, and begins again on a GPU");
+    return std::nullopt;
+  }
+}
+
+// Everything that can be refused without a device comes first, while CUDA starts.
+RunStatus run_as_root(Run run, const Config& config, const RunRequest& request, CudaStart& cuda, JobObserver& observer,
+                      const MpiWorld& world) {
+  const OutputClaim output(output_of(request), input_files(request.config, run.description().model));
+  require_disk(run.description(), output);
+  for (const std::string& line : describe_forecast(run.description())) spdlog::info(line);
+  for (const std::string& warning : run.description().forecast.warnings) spdlog::warn(warning);
   observer.work_begins();
+
+  const bool resumes = !request.checkpoints.restart && std::filesystem::exists(output.checkpoint());
+  const auto cpu = world.comm.size() > 1 || resumes
+                       ? std::nullopt
+                       : request_for_short_job(request.device, cpu_work_of(run.description()));
+  cuda.decide(!cpu);
+  if (cpu) {
+    if (const auto status = try_on_cpu(std::move(run), *cpu, request, output, observer)) return *status;
+    run = run_of(config, world.comm);
+  }
+  if (cuda.is_under_way())
+    run.sample_ahead(Device::cpu(request.device.threads)->threads(), [&] { return cuda.is_under_way(); });
+
   const std::unique_ptr<Device> device =
-      choose_device(request_of_rank(request.device, world), memory_need(description));
+      choose_device(request_of_rank(request.device, world), memory_need(run.description()));
   world.comm.barrier();  // no file is touched until every rank is ready
   const auto solve = [&](Run own, ResultSink& sink, const RunControl& control) {
     return simulate(std::move(own), *device, sink, request.schedule, control);
@@ -104,12 +145,17 @@ RunStatus run_to_file(Run run, const Device& device, const Solve& solve, const O
 RunStatus run_config(const Config& config, const RunRequest& request, JobObserver& observer, const MpiWorld& world) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
   const SetUpThreads threads(request.device.threads);
+  CudaStart cuda(request_at(request.device, world.placement));
   return locating_errors(config, [&] {
     Run run = run_of(config, world.comm);
     if (world.comm.size() > 1) {
       require_one_job(world.comm, version() + output_of(request).string() + identity_of_run(run.description().model));
     }
-    if (world.comm.is_root()) return run_as_root(std::move(run), request, observer, world);
+    if (world.comm.is_loopback() && !run.description().grid.y.is_periodic()) {
+      throw InputError("boundaries.y", "--mpi-loopback needs a grid that is periodic along y");
+    }
+    if (world.comm.is_root()) return run_as_root(std::move(run), config, request, cuda, observer, world);
+    cuda.decide(false);
     run_as_other_rank(std::move(run), request, observer, world);
     return RunStatus::kComplete;
   });

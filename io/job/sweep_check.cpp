@@ -99,7 +99,7 @@ class SweepChecker {
     const double disk_bytes = has_own_file ? writer_cost_of(run).disk_bytes : forecast.output.bytes;
     const std::scoped_lock lock(mutex_);
     latest_ = made.discretization();
-    checked_.costs[point] = {run.grid.cells(), forecast.steps, memory_need(run).total(), disk_bytes};
+    checked_.costs[point] = {run.grid.cells(), forecast.steps, memory_need(run).total(), disk_bytes, cpu_work_of(run)};
     if (checked_.costs.begin()->first == point) first_forecast_ = describe_forecast(run);
     for (const std::string& warning : forecast.warnings) WarningScope::current().add(warning);
     if (auto warnings = WarningScope::current().warnings(); !warnings.empty()) warnings_[point] = std::move(warnings);

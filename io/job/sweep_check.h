@@ -6,6 +6,7 @@
 #include "io/config/sweep.h"
 #include "io/job/request.h"
 #include "io/sweep/point_store.h"
+#include "solver/study/cuda_start.h"
 
 namespace wavetile {
 
@@ -15,6 +16,7 @@ inline constexpr double kMostSmallPointBytes = 64 << 20;
 struct PointCost {
   Index cells = 0, steps = 0;
   double memory_bytes = 0, output_bytes = 0;
+  CpuWork cpu_work;
 };
 
 struct CheckedSweep {

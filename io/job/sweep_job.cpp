@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "io/job/amounts.h"
 #include "io/job/point_runner.h"
@@ -13,6 +14,7 @@
 #include "solver/model/interruption.h"
 #include "solver/model/si_prefix.h"
 #include "solver/run/stopwatch.h"
+#include "solver/study/cuda_start.h"
 
 namespace wavetile {
 namespace {
@@ -51,16 +53,67 @@ void require_disk_for_points(const CheckedSweep& checked, const std::vector<Inde
                   claim.finished().string(), with_si_prefix(needed, "B"), with_si_prefix(claim.free_bytes(), "B")));
 }
 
-std::vector<Worker> workers_for(const PointJob& job, const CheckedSweep& checked, const std::vector<Index>& points,
-                                int jobs) {
+PointTally run_on_devices(const DeviceRequest& devices, const PointJob& job, const CheckedSweep& checked,
+                          const std::vector<Index>& points, int jobs) {
   const auto memory_of = [&](Index point) { return checked.costs.at(point).memory_bytes; };
   const Config largest = job.sweep.point(std::ranges::max(points, {}, memory_of));
-  return locating_errors(largest, [&] {
-    return choose_workers(job.request.device, jobs, std::ssize(points), point_need(run_of(largest).description()));
+  const std::vector<Worker> workers = locating_errors(largest, [&] {
+    return choose_workers(devices, jobs, std::ssize(points), point_need(run_of(largest).description()));
   });
+  make_folder_of(job.store);
+  return run_points(job, points, workers);
 }
 
-RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, const OutputClaim& claim, int jobs) {
+CpuWork cpu_work_of_points(const CheckedSweep& checked, const std::vector<Index>& points, int jobs) {
+  CpuWork all;
+  for (const Index point : points) {
+    const CpuWork& work = checked.costs.at(point).cpu_work;
+    all = {all.core_seconds + work.core_seconds, std::max(all.most_cores, work.most_cores)};
+  }
+  all.most_cores *= static_cast<double>(jobs > 0 ? std::min<Index>(jobs, std::ssize(points)) : std::ssize(points));
+  return all;
+}
+
+// Passes everything on to another observer, and also asks for a stop once the CPU's trial has failed.
+class TrialObserver final : public JobObserver {
+ public:
+  explicit TrialObserver(JobObserver& outer) : outer_(outer) {}
+
+  [[nodiscard]] bool wants_stop() const override { return outer_.wants_stop() || trial_.has_failed(share_done_); }
+  [[nodiscard]] bool abandons_set_up() const override { return outer_.abandons_set_up(); }
+  std::function<void(const Progress&)> follow(const RunDescription& run) override { return outer_.follow(run); }
+  void points_have_ended(Index ended, Index points, double seconds) override {
+    share_done_ = static_cast<double>(ended) / static_cast<double>(points);
+    outer_.points_have_ended(ended, points, seconds);
+  }
+
+ private:
+  JobObserver& outer_;
+  mutable CpuTrial trial_;
+  std::atomic<double> share_done_ = 0;
+};
+
+// A sweep that is short as a whole begins on the CPU. If it turns out to be long, the GPUs get the points that are
+// left.
+PointTally run_on_best_devices(const PointJob& job, const CheckedSweep& checked, const std::vector<Index>& points,
+                               int jobs, CudaStart& cuda) {
+  const DeviceRequest& devices = job.request.device;
+  const auto cpu = request_for_short_job(devices, cpu_work_of_points(checked, points, jobs));
+  cuda.decide(!cpu);
+  if (!cpu) return run_on_devices(devices, job, checked, points, jobs);
+
+  TrialObserver trial(job.observer);
+  const PointTally first =
+      run_on_devices(*cpu, {job.sweep, job.request, job.store, job.shard, trial}, checked, points, jobs);
+  if (first.complete + first.failed == std::ssize(points) || job.observer.wants_stop()) return first;
+  spdlog::info("the sweep is longer than forecast, and goes on with a GPU");
+  const PointTally rest =
+      run_on_devices(devices, job, checked, missing_points(checked, job.store.list(job.shard)), jobs);
+  return {first.complete + rest.complete, rest.failed};  // the points that had failed were tried again
+}
+
+RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, const OutputClaim& claim, int jobs,
+                             CudaStart& cuda) {
   const std::vector<Index> missing = missing_points(checked, job.store.list(job.shard));
   require_disk_for_points(checked, missing, claim);
   for (const std::string& line : checked.description) spdlog::info(line);
@@ -73,10 +126,8 @@ RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, c
   if (missing.empty()) return RunStatus::kComplete;
 
   job.observer.work_begins();
-  const std::vector<Worker> workers = workers_for(job, checked, missing, jobs);
-  make_folder_of(job.store);
   const Stopwatch stopwatch;
-  const PointTally tally = run_points(job, missing, workers);
+  const PointTally tally = run_on_best_devices(job, checked, missing, jobs, cuda);
   const Index left = std::ssize(missing) - tally.complete - tally.failed;
   spdlog::info(
       "ran {} in {}{}{}", points_in_words(tally.complete + tally.failed), duration_in_words(stopwatch.seconds()),
@@ -147,6 +198,7 @@ void make_way_for_sweep(const fs::path& result, const PointStore& store, const S
 
 RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const SweepRequest& share, JobObserver& observer) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
+  CudaStart cuda(request.device);
   const Shard shard = share.shard.value_or(Shard{});
   const CheckedSweep checked = check_sweep(sweep, request.config, shard, request.device.threads);
   const fs::path result = output_of(request);
@@ -160,7 +212,8 @@ RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const SweepRe
   const OutputClaim claim(share.shard ? store.folder() / shard.name() : result, checked.inputs);
   if (request.checkpoints.restart) make_way_for_sweep(result, store, shard, true);
 
-  const RunStatus status = run_missing_points({sweep, request, store, shard, observer}, checked, claim, share.jobs);
+  const RunStatus status =
+      run_missing_points({sweep, request, store, shard, observer}, checked, claim, share.jobs, cuda);
   return share.shard ? status : merge_into(claim, sweep, checked, store, status == RunStatus::kInterrupted);
 }
 

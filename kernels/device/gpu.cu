@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/device/gpu.cuh"
+#include "kernels/device/gpu_context.h"
 
 namespace wavetile::cuda {
 namespace {
@@ -188,6 +189,12 @@ int gpu_count() {
   if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
   cudaGetLastError();
   return 0;
+}
+
+// Since CUDA 12, selecting a device makes its primary context.
+void create_context(int ordinal) {
+  cudaSetDevice(ordinal);
+  cudaGetLastError();
 }
 
 GpuUuid gpu_uuid(int ordinal) {

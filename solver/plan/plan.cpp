@@ -23,7 +23,8 @@ std::vector<float> neutral_page(const ArrayShape& shape) {
 
 }  // namespace
 
-Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& device, const ShowPermittivity& show)
+Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& device, const ShowPermittivity& show,
+           std::vector<SampledBand> first_bands)
     : device_(device),
       pml_shift_(pml_shift),
       scales_(scene.model, scene.grid),
@@ -37,15 +38,20 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
     coefficients_.emplace_back().upload.add(neutral_page(shape), 0);
   }
   VariationMarker variation(patch.frame());
-  BandSampler{scene, patch, scales_, damping_, media_}.for_each_band(
-      patch.stored(), device.threads(), [&](SampledBand& band) {
-        add_band(band);
-        for (Index n = 0; n < std::ssize(band.pages); ++n) {
-          const Rect cells = band.cells_of_page(n);
-          variation.add(band.pages[n]->uniform, patch.x_of(cells.x0), patch.y_of(cells.y0), layout_.features);
-        }
-        if (!band.shown.empty()) show(band.shown, std::exchange(band.permittivity, {}));
-      });
+  const auto take = [&](SampledBand& band) {
+    add_band(band);
+    for (Index n = 0; n < std::ssize(band.pages); ++n) {
+      const Rect cells = band.cells_of_page(n);
+      variation.add(band.pages[n]->uniform, patch.x_of(cells.x0), patch.y_of(cells.y0), layout_.features);
+    }
+    if (!band.shown.empty()) show(band.shown, std::exchange(band.permittivity, {}));
+  };
+  Rect rest = patch.stored();
+  for (SampledBand& band : first_bands) {
+    take(band);
+    rest.y0 = std::exchange(band, {}).cells.y1;
+  }
+  if (!rest.empty()) BandSampler{scene, patch, scales_, damping_, media_}.for_each_band(rest, device.threads(), take);
   add_pml(PmlDesign(scene, pml_shift));
   tables_.frame = patch.frame();
   tables_.parts = scene.grid.parts();

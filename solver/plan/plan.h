@@ -31,8 +31,10 @@ class Plan {
     bool operator==(const Revision&) const = default;
   };
 
-  // Of the scene, only its grid must outlive the plan. `pml_shift` is from pml_shift_for().
-  Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& device, const ShowPermittivity& show);
+  // Of the scene, only its grid must outlive the plan. `pml_shift` is from pml_shift_for(). `first_bands` are
+  // from sample_first_bands(), and spare it that work.
+  Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& device, const ShowPermittivity& show,
+       std::vector<SampledBand> first_bands = {});
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const Scales& scales() const { return scales_; }

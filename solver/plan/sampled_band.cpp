@@ -5,8 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/device/host_memory.h"
 #include "kernels/device/threads.h"
 #include "solver/model/interruption.h"
+#include "solver/plan/pml_profile.h"
 
 namespace wavetile {
 namespace {
@@ -74,12 +76,14 @@ void BandSampler::sample_page(SampledBand& band, Index n, UniformPages& known) c
   band.pages[n] = shared;
 }
 
-void BandSampler::for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take) const {
+void BandSampler::for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take,
+                                const std::function<bool()>& goes_on) const {
   constexpr Index kPagesAtOnce = 1024;
   const Index rows = ceil_div(kPagesAtOnce, cells.width() / kPageSide) * kPageSide;
   SampledBand band, done;
   std::vector<UniformPages> known(threads);
   for (Index j = cells.y0; j < cells.y1; j += rows) {
+    if (j > cells.y0 && goes_on && !goes_on()) break;
     band.cells = {cells.x0, j, cells.x1, std::min(j + rows, cells.y1)};
     band.shown = band.cells.clipped(scene.grid.domain_cells()).clipped(patch.cells());
     band.pages.resize(band.cells.area() / kPageCells);
@@ -95,6 +99,21 @@ void BandSampler::for_each_band(const Rect& cells, int threads, const std::funct
     std::swap(band, done);
   }
   take(done);
+}
+
+std::vector<SampledBand> sample_first_bands(const Scene& scene, double pml_shift, const Patch& patch, int threads,
+                                            const std::function<bool()>& goes_on) {
+  const Scales scales(scene.model, scene.grid);
+  const PlasmonDamping damping(scene, PmlDesign(scene, pml_shift));
+  const SteppedMedia media(damping.materials(), damping.in_use(), scene.grid.dt, scene.model.format);
+  constexpr Index kFreeBytesPerCell = 512;  // ten times what a cell with many terms takes
+  Index cells_left = static_cast<Index>(free_host_bytes()) / kFreeBytesPerCell;
+  std::vector<SampledBand> bands;
+  BandSampler{scene, patch, scales, damping, media}.for_each_band(
+      patch.stored(), threads,
+      [&](SampledBand& band) { cells_left -= bands.emplace_back(std::exchange(band, {})).cells.area(); },
+      [&] { return cells_left > 0 && goes_on(); });
+  return bands;
 }
 
 }  // namespace wavetile

@@ -43,8 +43,10 @@ struct BandSampler {
   const SteppedMedia& media;
 
   // Calls take(band) for each band of `cells`, which are whole pages, from the lowest up, so that the host never holds
-  // the whole grid. The calling thread runs take() while the other threads sample the next band.
-  void for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take) const;
+  // the whole grid. The calling thread runs take() while the other threads sample the next band. It ends early
+  // if `goes_on` is given, and returns false before a band other than the first.
+  void for_each_band(const Rect& cells, int threads, const std::function<void(SampledBand&)>& take,
+                     const std::function<bool()>& goes_on = {}) const;
 
  private:
   // The pages of one material that a thread has sampled, by that material and by the page's place along each axis.
@@ -53,5 +55,10 @@ struct BandSampler {
   [[nodiscard]] SampledPage sample(const Rect& cells) const;
   void sample_page(SampledBand& band, Index n, UniformPages& known) const;
 };
+
+// The lowest bands of the Plan that would be made from these arguments. It needs no device, and goes on for as long as
+// `goes_on` says so and the host has memory to spare.
+std::vector<SampledBand> sample_first_bands(const Scene& scene, double pml_shift, const Patch& patch, int threads,
+                                            const std::function<bool()>& goes_on);
 
 }  // namespace wavetile

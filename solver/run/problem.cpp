@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "solver/model/bands.h"
 #include "solver/model/interruption.h"
@@ -92,8 +93,9 @@ void Problem::build(const Run& run, ResultSink& grid_sink) {
   band_ = asked_band(parts.stepped);
   OutputQueue output(grid_sink, comm);
   announcing_failure(comm, [&] {
-    plan_ = std::make_unique<Plan>(parts.scene, pml_shift_, built_from_->patch(), device_,
-                                   start_grid_output(parts.scene.grid, output));
+    plan_ =
+        std::make_unique<Plan>(parts.scene, pml_shift_, built_from_->patch(), device_,
+                               start_grid_output(parts.scene.grid, output), std::exchange(run.parts_->first_bands, {}));
     output.gather();
     stepper_ = std::make_unique<Stepper>(*plan_, schedule_, comm);
     output.drain();

@@ -12,6 +12,7 @@
 #include "solver/model/interruption.h"
 #include "solver/model/si_prefix.h"
 #include "solver/monitors/table/monitor_table.h"
+#include "solver/plan/pml_profile.h"
 #include "solver/resolution/cell_choice.h"
 #include "solver/resolution/dispersion_correction.h"
 #include "solver/resolution/report.h"
@@ -101,6 +102,13 @@ Run::Run(std::shared_ptr<const Discretization> discretization, Excitation excita
   parts_ = std::make_unique<Parts>(std::move(discretization), std::move(model), std::move(stepped));
   parts_->add_reports_of_excitation();
   parts_->seconds_to_make = stopwatch.seconds();
+}
+
+void Run::sample_ahead(int threads, const std::function<bool()>& is_waiting) {
+  const Stopwatch stopwatch;
+  const double pml_shift = pml_shift_for(parts_->scene, parts_->sources);
+  parts_->first_bands = sample_first_bands(parts_->scene, pml_shift, discretization()->patch(), threads, is_waiting);
+  parts_->seconds_to_make += stopwatch.seconds();
 }
 
 }  // namespace wavetile

@@ -1,8 +1,11 @@
 // One run before it starts: its sources, its monitors and the rule that ends it. A Problem (problem.h) then solves it.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <vector>
 
+#include "solver/plan/sampled_band.h"
 #include "solver/run/discretization.h"
 #include "solver/run/ending/ending.h"
 #include "solver/run/forecast.h"
@@ -37,6 +40,10 @@ class Run {
   [[nodiscard]] const RunDescription& description() const { return parts_->description; }
   [[nodiscard]] const std::shared_ptr<const Discretization>& discretization() const { return parts_->discretization; }
 
+  // Uses a wait for the device to sample the medium, which the run's Problem would otherwise do. It ends once the whole
+  // medium is sampled, or `is_waiting` returns false.
+  void sample_ahead(int threads, const std::function<bool()>& is_waiting);
+
  private:
   friend class Problem;
 
@@ -53,6 +60,7 @@ class Run {
     Ending ending;
     Monitors monitors;
     RunDescription description;
+    std::vector<SampledBand> first_bands;  // until a Problem takes them
     double seconds_to_make = 0;
   };
 

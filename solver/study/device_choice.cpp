@@ -13,13 +13,6 @@ namespace {
 // If there is no GPU, the attempt to open the first gives the reason.
 int gpus_to_try() { return std::max(Device::gpu_count(), 1); }
 
-// The ordinal of the GPU to try first, or nothing if the request will take the CPU.
-std::optional<int> first_choice_of_gpu(const DeviceRequest& request) {
-  using Kind = DeviceRequest::Kind;
-  if (request.kind == Kind::kCpu || (request.kind == Kind::kAuto && request.reason_for_no_gpu)) return std::nullopt;
-  return request.gpu.value_or(request.local_rank % gpus_to_try());
-}
-
 // `ordinal` counts only if the device is a GPU.
 std::optional<std::string> lack_of_memory_on(const Device& device, int ordinal, const DeviceRequest& request,
                                              const MemoryNeed& need) {
@@ -31,7 +24,7 @@ std::optional<std::string> lack_of_memory_on(const Device& device, int ordinal, 
 std::unique_ptr<Device> with_enough_memory(std::unique_ptr<Device> device, const DeviceRequest& request,
                                            const MemoryNeed& need) {
   if (const auto lack =
-          lack_of_memory_on(*device, device->is_gpu() ? *first_choice_of_gpu(request) : 0, request, need)) {
+          lack_of_memory_on(*device, device->is_gpu() ? request.first_choice_of_gpu() : 0, request, need)) {
     throw InputError("domain.cell", *lack + "; take a larger cell, a smaller domain or smaller monitors");
   }
   return device;
@@ -58,7 +51,7 @@ std::unique_ptr<Device> first_usable_gpu(const DeviceRequest& request, const Mem
 }
 
 std::unique_ptr<Device> open_named_gpu(const DeviceRequest& request) {
-  const int ordinal = *first_choice_of_gpu(request);
+  const int ordinal = request.first_choice_of_gpu();
   try {
     return Device::cuda(ordinal, request.threads);
   } catch (const DeviceError& error) {
@@ -68,18 +61,26 @@ std::unique_ptr<Device> open_named_gpu(const DeviceRequest& request) {
 
 }  // namespace
 
+int DeviceRequest::first_choice_of_gpu() const { return gpu.value_or(local_rank % gpus_to_try()); }
+
 // Cards are compared by UUID, since under Slurm's --gpus-per-task each rank sees one card and calls it 0.
 int DeviceRequest::ranks_on_gpu(int ordinal) const {
   return 1 +
          (gpus_of_others.empty() ? 0 : static_cast<int>(std::ranges::count(gpus_of_others, Device::gpu_uuid(ordinal))));
 }
 
+DeviceRequest request_at(DeviceRequest request, const NodePlacement& placement) {
+  request.local_rank = placement.local_rank;
+  request.local_ranks = placement.local_ranks;
+  return request;
+}
+
 DeviceRequest request_of_rank(DeviceRequest request, const MpiWorld& world, bool needs_device) {
-  request.local_rank = world.placement.local_rank;
-  request.local_ranks = world.placement.local_ranks;
+  request = request_at(std::move(request), world.placement);
   if (world.comm.size() == 1) return request;
-  const std::optional<int> own = needs_device ? first_choice_of_gpu(request) : std::nullopt;
-  request.gpus_of_others = world.comm.all_gather<GpuUuid>({own ? Device::gpu_uuid(*own) : GpuUuid{}});
+  const GpuUuid own =
+      needs_device && request.may_take_gpu() ? Device::gpu_uuid(request.first_choice_of_gpu()) : GpuUuid{};
+  request.gpus_of_others = world.comm.all_gather<GpuUuid>({own});
   request.gpus_of_others.erase(request.gpus_of_others.begin() + world.comm.rank());
   return request;
 }

@@ -24,6 +24,9 @@ struct DeviceRequest {
   int local_rank = 0, local_ranks = 1;
   std::vector<GpuUuid> gpus_of_others;  // the first choice of each other rank
 
+  [[nodiscard]] bool may_take_gpu() const { return kind == Kind::kCuda || (kind == Kind::kAuto && !reason_for_no_gpu); }
+  // The ordinal of the GPU to try first. Asking for it may load CUDA's driver.
+  [[nodiscard]] int first_choice_of_gpu() const;
   // How many ranks share a GPU's memory, counting this one.
   [[nodiscard]] int ranks_on_gpu(int ordinal) const;
 };
@@ -34,8 +37,11 @@ class NoSuchGpu : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-// Fills in what this rank has to share with the others. It is collective; `needs_device` is false on a rank that will
-// be idle.
+// Fills in this rank's place on its machine.
+DeviceRequest request_at(DeviceRequest request, const NodePlacement& placement);
+
+// Fills in that, and the GPUs that the other ranks will take. It is collective; `needs_device` is false on a rank that
+// will be idle.
 DeviceRequest request_of_rank(DeviceRequest request, const MpiWorld& world, bool needs_device = true);
 
 // Opens a device that has the memory, and logs which. kAuto takes the first GPU that works and has the memory, or else

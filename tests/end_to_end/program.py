@@ -56,7 +56,8 @@ def run(*words, **options):
 def has_gpu():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "scene.yaml").write_text(SCENE)
-        return "device: cuda" in run("scene.yaml", "--device", "auto", cwd=folder).stderr
+        command = [PROGRAM, *run_words("scene.yaml", "--device", "cuda")]
+        return subprocess.run(command, cwd=folder, capture_output=True, timeout=120).returncode == 0
 
 
 def has_frames(partial):

@@ -48,7 +48,20 @@ def test_the_output_is_named_after_the_config_in_the_current_folder(scene):
 def test_auto_says_which_device_it_took_and_why(scene):
     log = run(scene, "--device", "auto").stderr
     assert f"device: {attributes('scene.h5')['device']}" in log
-    assert has_gpu() or "no GPU, since" in log
+    assert "no GPU, since" in log
+    assert "CUDA" not in wavetile("--version").stdout or "should end before CUDA would have started" in log
+
+
+def test_auto_moves_a_job_that_outlasts_its_forecast_to_the_gpu(scene):
+    """Nothing leaves or damps this cavity, so it runs to the cap."""
+    if not has_gpu():
+        pytest.skip("no GPU")
+    words = [scene, "--set", "boundaries={x: pec, y: pec}", "--set", "run={max_steps: 1000000}",
+             "--set", "materials.glass.conductivity=1e-9",
+             "--set", "monitors={point: {type: probe, x: 0.9, y: 0.7, every: 100 steps}}"]
+    assert "begins again on a GPU" in run(*words, "--device", "auto", "--checkpoint-every", "0.01s").stderr
+    run(*words, "--device", "cuda", "-o", "direct.h5")
+    assert_same_results("scene.h5", "direct.h5")
 
 
 def test_settings_may_stand_on_either_side_of_the_config(scene):

@@ -67,6 +67,23 @@ TEST_P(Problems, ServeEveryTraceOfABScan) {
   }
 }
 
+// The grid has two bands of pages, and the antenna and a lens are where they meet.
+TEST_P(Problems, AreTheSameIfSomeOrAllOfTheMediumIsSampledAhead) {
+  Model model = ground_with(Polarization::kHz, {0.5, 8.75});
+  model.domain = {.x = {0, 11}, .y = {0, 10}, .cell = 0.01};
+  model.geometry.push_back({Circle{{0.7, 8.8}, 0.15}, kLens});
+  model.run.steps = 100;
+  const std::vector<double> permittivity = simulate(model, device()).real("/grid/permittivity");
+  for (const bool is_waiting : {false, true}) {
+    wavetile::Run run(model);
+    run.sample_ahead(2, [=] { return is_waiting; });
+    MemorySink results;
+    simulate(std::move(run), device(), results);
+    expect_monitors_of_fresh_run(results, model, device());
+    EXPECT_TRUE(results.real("/grid/permittivity") == permittivity);
+  }
+}
+
 TEST_P(Problems, AreMadeAnewWhenAnythingInTheirCoefficientsWouldDiffer) {
   const std::vector<void (*)(Model&)> changes{
       [](Model& model) { std::get<Circle>(model.geometry[0].shape).radius += 1e-4; },
