@@ -28,7 +28,7 @@ std::vector<Complex> short_fft(std::vector<Complex> values, FftSign sign) {
 
 // The choice goes by the length alone, so that a row's rounding does not depend on the rows beside it.
 void short_fft(Rows<Complex> rows, FftSign sign) {
-  constexpr Index kLongest = 1 << 10;
+  constexpr Index kLongest = 1 << 11;
   if (rows.length > kLongest) return fft<double>(*Device::cpu(1), rows, sign);
   for (Index r = 0; r < rows.count; ++r) unplanned_fft(rows.row(r), rows.length, sign);
 }
