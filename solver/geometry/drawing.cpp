@@ -14,8 +14,6 @@
 namespace wavetile {
 namespace {
 
-constexpr std::size_t kEdgesInARun = 32;
-
 Rect cells_under(const Box& box) {
   static constexpr double kBeyondAnyGrid = 1e15;
   const auto cell = [](double x) { return std::llround(std::clamp(x, -kBeyondAnyGrid, kBeyondAnyGrid)); };
@@ -114,21 +112,16 @@ void Drawing::add_outline(Outline outline, const GeometryEntry& entry, const Gri
       }
       Outline moved = outline;
       for (Point& point : moved) point = point + Point{x, y};
-      for (Outline& part : continued(std::move(moved), grid)) {
+      for (const Outline& part : continued(std::move(moved), grid)) {
         bounds.push_back(cells_under(Box::around(part)));
-        copies_.push_back({add_figure(std::move(part), entry.material, thickness), {}});
+        copies_.push_back({add_figure(part, entry.material, thickness), {}});
       }
     }
   }
 }
 
-std::size_t Drawing::add_figure(Outline outline, int material, double thickness) {
-  outline.push_back(outline.front());
-  Figure& figure = figures_.emplace_back(Figure{material, std::move(outline), thickness});
-  for (std::size_t first = 0; first + 1 < figure.points.size(); first += kEdgesInARun) {
-    const std::size_t count = std::min(kEdgesInARun + 1, figure.points.size() - first);
-    figure.runs.push_back(Box::around(std::span(figure.points).subspan(first, count)));
-  }
+std::size_t Drawing::add_figure(const Outline& outline, int material, double thickness) {
+  figures_.push_back({material, Contour(outline), thickness});
   return figures_.size() - 1;
 }
 
@@ -142,8 +135,8 @@ void Drawing::for_some_copies(const std::function<void(int material, const Outli
     if (copy.is_raster || copy.is_erased) continue;
     const std::size_t number = seen[copy.figure]++, count = counts[copy.figure];
     if (number % (1 + count / kGaps) != 0 && number + 1 != count) continue;
-    Outline points = figures_[copy.figure].points;
-    for (Point& point : points) point = point + copy.offset;
+    Outline points;
+    for (const Point point : figures_[copy.figure].contour.points()) points.push_back(point + copy.offset);
     show(figures_[copy.figure].material, points);
   }
 }
@@ -153,7 +146,7 @@ void Drawing::sample_outlines(const std::function<void(const OutlinePoint&)>& vi
   // For each figure, the length of outline up to each of its points.
   std::vector<std::vector<double>> distances(figures_.size(), {0.0});
   for (std::size_t figure = 0; figure < figures_.size(); ++figure) {
-    const Outline& points = figures_[figure].points;
+    const std::span<const Point> points = figures_[figure].contour.points();
     for (std::size_t k = 1; k < points.size(); ++k) {
       const Point along = points[k] - points[k - 1];
       distances[figure].push_back(distances[figure].back() + std::sqrt(dot(along, along)));
@@ -170,6 +163,7 @@ void Drawing::sample_outlines(const std::function<void(const OutlinePoint&)>& vi
   for (const Copy& copy : copies_) {
     if (copy.is_raster || copy.is_erased) continue;
     const Figure& figure = figures_[copy.figure];
+    const std::span<const Point> points = figure.contour.points();
     const std::vector<double>& ends = distances[copy.figure];
     Walk& walk = walks[figure.material];
     const double spacing = walk.total / std::clamp(kInACell * walk.total, kFewest, kMost);
@@ -179,9 +173,9 @@ void Drawing::sample_outlines(const std::function<void(const OutlinePoint&)>& vi
       const double distance = std::max(0.0, (walk.samples + jitter) * spacing - walk.passed);
       if (!(distance < ends.back())) break;
       const auto k = std::ranges::upper_bound(ends, distance) - ends.begin();
-      const Point along = figure.points[k] - figure.points[k - 1];
+      const Point along = points[k] - points[k - 1];
       const double share = (distance - ends[k - 1]) / (ends[k] - ends[k - 1]);
-      visit({figure.points[k - 1] + copy.offset + share * along, along, spacing, figure.material, figure.thickness});
+      visit({points[k - 1] + copy.offset + share * along, along, spacing, figure.material, figure.thickness});
     }
     walk.passed += ends.back();
   }
@@ -193,7 +187,7 @@ std::vector<Drawing::SmallShape> Drawing::small_shapes(double widest, const std:
     if (copies_[k].is_raster) continue;
     const Figure& figure = figures_[copies_[k].figure];
     if (!materials[figure.material] || figure.thickness > widest) continue;
-    const Box bounds = Box::around(figure.points).moved(copies_[k].offset);
+    const Box bounds = Box::around(figure.contour.points()).moved(copies_[k].offset);
     const Point size = bounds.high - bounds.low;
     if (std::max(size.x, size.y) < widest + kContactTolerance) found.push_back({k, figure.material, bounds});
   }
@@ -219,32 +213,17 @@ LocalGeometry Drawing::local_geometry(const Box& box) const {
   LocalGeometry local;
   local.reset(box, background_);
   for (const Index copy : hits) {
-    if (!copies_[copy].is_erased && paint(copies_[copy], box, local)) break;
+    if (!copies_[copy].is_erased && paint(copies_[copy], local)) break;
   }
   local.drop_invisible_shapes();
   return local;
 }
 
-// Adds one copy to `local`, and returns whether it hides all below it. The winding number at the anchor is the signed
-// count of the edges that cross a ray from there toward +x.
-bool Drawing::paint(const Copy& copy, const Box& box, LocalGeometry& local) const {
-  if (copy.is_raster) return local.add_raster(rasters_[copy.figure].part(box));
+// Adds one copy to `local`, and returns whether it hides all below it.
+bool Drawing::paint(const Copy& copy, LocalGeometry& local) const {
+  if (copy.is_raster) return local.add_raster(rasters_[copy.figure].part(local.box()));
   const Figure& figure = figures_[copy.figure];
-  const Point anchor = local.anchor();
-  const Box ray{anchor, {std::numeric_limits<double>::infinity(), anchor.y}};
-  int winding = 0;
-  for (std::size_t run = 0; run < figure.runs.size(); ++run) {
-    const Box bounds = figure.runs[run].moved(copy.offset);
-    if (!bounds.touches(box) && !bounds.touches(ray)) continue;
-    for (std::size_t k = run * kEdgesInARun; k < std::min((run + 1) * kEdgesInARun, figure.points.size() - 1); ++k) {
-      const Edge edge{figure.points[k] + copy.offset, figure.points[k + 1] + copy.offset};
-      if (edge.meets(box)) local.add_edge(edge);
-      const bool rises = edge.to.y > anchor.y;
-      if (rises == (edge.from.y > anchor.y)) continue;
-      if (rises == (wedge(edge.to - edge.from, anchor - edge.from) > 0)) winding += rises ? 1 : -1;
-    }
-  }
-  return local.finish_shape(figure.material, winding);
+  return figure.contour.paint(figure.material, copy.offset, local);
 }
 
 }  // namespace wavetile

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/mbr_search/mbr_search.h"
-#include "solver/geometry/local_geometry.h"
+#include "solver/geometry/contour.h"
 #include "solver/geometry/outline.h"
 
 namespace wavetile {
@@ -57,13 +57,10 @@ class Drawing {
   [[nodiscard]] bool has_erased() const { return has_erased_; }
 
  private:
-  // An outline with its first point repeated at the end. `runs` holds the bounding box of each group of consecutive
-  // edges, so that most edges of a long outline can be skipped.
   struct Figure {
     int material = 0;
-    Outline points;
+    Contour contour;
     double thickness = 0;  // of the shape that it is part of
-    std::vector<Box> runs;
   };
   // One placement of a figure or a raster.
   struct Copy {
@@ -78,8 +75,8 @@ class Drawing {
                    std::vector<Rect>& bounds);
   void add_map(const PixelMap& map, const Repeat& repeat, const Grid& grid, const std::string& key,
                std::vector<Rect>& bounds);
-  std::size_t add_figure(Outline outline, int material, double thickness);
-  bool paint(const Copy& copy, const Box& box, LocalGeometry& local) const;
+  std::size_t add_figure(const Outline& outline, int material, double thickness);
+  bool paint(const Copy& copy, LocalGeometry& local) const;
 
   int background_;
   bool handles_overlaps_;  // format 1 draws every copy, however they lie

@@ -1,34 +1,34 @@
 // The part of a drawing that lies within one box, small enough to be queried cell by cell.
 #pragma once
 
-#include <cmath>
+#include <array>
 #include <span>
 #include <vector>
 
+#include "solver/geometry/convex_window.h"
 #include "solver/geometry/raster.h"
 
 namespace wavetile {
 
-// A directed straight segment of an outline.
-struct Edge {
-  Point from, to;
-
-  // Whether the edge passes through the box or touches it.
-  [[nodiscard]] bool meets(const Box& box) const;
-  [[nodiscard]] Point nearest_to(Point point) const {
-    const Point along = to - from;
-    return along == Point{} ? from : from + std::clamp(dot(point - from, along) / dot(along, along), 0.0, 1.0) * along;
-  }
-};
-
-// It holds the edges that pass through the box, and each shape's winding number at one anchor point. Edges are selected
-// but never clipped, so a result for a small box has the same bits whichever larger box it was taken from.
+// It holds the chains of edges that pass through the box, and for each shape the part of its winding number that the
+// other edges give. Edges are selected but never clipped, so a result for a small box has the same bits whichever
+// larger box it was taken from.
 class LocalGeometry {
  public:
+  // A chain with a note of which ends lie to the right of the box. The outline goes on from such an end, and may cross
+  // the rays of some of the box's points but not of others. If it is instead taken to go straight up for ever, what is
+  // left over is the same for all of them.
+  struct KeptChain {
+    Chain chain;
+    bool starts_on_right = false, ends_on_right = false;
+
+    [[nodiscard]] int winding_at(Point point) const;
+  };
+
   // Starts afresh, with only `background` drawn.
   void reset(const Box& box, int background);
-  // Shapes are added from the top down. Each is given as its edges that meet the box, and then finish_shape().
-  void add_edge(const Edge& edge) { edges_.push_back(edge); }
+  // Shapes are added from the top down. Each is given as all its chains that may meet the box, and then finish_shape().
+  void add_chain(const Chain& chain);
   // Returns whether the shape hides all below it, after which no more may be added.
   bool finish_shape(int material, int winding_at_anchor);
   // Adds the part of a map that lies in the box. The result is as for finish_shape().
@@ -40,43 +40,47 @@ class LocalGeometry {
 
   // Becomes the part of `whole` in `box`, which must lie inside it.
   void assign_part(const LocalGeometry& whole, const Box& box);
+  // Likewise for a window that is measured from `origin`. Edges that lie along its sides are left out.
+  void assign_part(const LocalGeometry& whole, const ConvexWindow& window, Point origin);
 
+  [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] Point anchor() const { return anchor_; }
-  [[nodiscard]] std::span<const Edge> edges() const { return edges_; }
+  [[nodiscard]] std::span<const KeptChain> chains() const { return chains_; }
+  [[nodiscard]] int edge_count() const;
+  [[nodiscard]] std::vector<Edge> edges() const;
   // The lines between the rasters' pixels are edges too, though edges() does not list them.
   [[nodiscard]] std::span<const Raster> rasters() const { return rasters_; }
   // Whether the box holds only the material base().
   [[nodiscard]] bool is_uniform() const { return layers_.empty(); }
+  // Whether all the edges are those of one outline.
+  [[nodiscard]] bool has_one_outline() const { return layers_.size() == 1 && rasters_.empty(); }
+  // Whether any of the materials marked in `materials` may show in the box.
+  [[nodiscard]] bool may_hold(const std::vector<bool>& materials) const;
   // The material that lies under all the shapes that have edges here.
   [[nodiscard]] int base() const { return base_; }
-  // The point must not lie on an edge.
+  // The point must be in the box, and must not lie on an edge.
   [[nodiscard]] int material_at(Point point) const;
+  // For has_one_outline(): the materials to the left and to the right of an edge, from a point that lies on one side of
+  // it with no other edge between.
+  [[nodiscard]] std::array<int, 2> materials_beside(Point point, bool is_on_left) const;
 
  private:
   struct Layer {
-    int material = 0, winding = 0;
-    std::size_t first_edge = 0, end_edge = 0;
+    int material = 0, winding = 0;  // `winding` is what the chains leave over
+    std::size_t first_chain = 0, end_chain = 0;
     int raster = -1;  // in rasters_, for a map
   };
 
+  template <class AddChain>
+  void add_layers_of(const LocalGeometry& whole, AddChain add);
   [[nodiscard]] int winding_at(const Layer& layer, Point point) const;
 
-  Point anchor_;
+  Box box_;
+  Point anchor_;  // a point within the box
   int base_ = 0;
   std::vector<Layer> layers_;  // from the top down
-  std::vector<Edge> edges_;
+  std::vector<KeptChain> chains_;
   std::vector<Raster> rasters_;
 };
-
-inline bool Edge::meets(const Box& box) const {
-  if (std::max(from.x, to.x) < box.low.x || std::min(from.x, to.x) > box.high.x || std::max(from.y, to.y) < box.low.y ||
-      std::min(from.y, to.y) > box.high.y) {
-    return false;
-  }
-  // The box's middle is no further from the edge's line than its corners reach.
-  const Point along = to - from, size = box.high - box.low;
-  return std::abs(wedge(along, (box.low - from) + (box.high - from))) <=
-         std::abs(along.x) * size.y + std::abs(along.y) * size.x;
-}
 
 }  // namespace wavetile

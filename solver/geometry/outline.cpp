@@ -1,7 +1,9 @@
 // The polygon of each kind of shape.
 #include "solver/geometry/outline.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace wavetile {
 namespace {
@@ -109,12 +111,29 @@ Outline in_cells(Outline points, const Grid& grid, Point offset) {
   return points;
 }
 
-double area_of(const Outline& outline) {
+double area_of(std::span<const Point> outline) {
   double twice_area = 0;
   for (std::size_t k = 2; k < outline.size(); ++k) {
     twice_area += wedge(outline[k - 1] - outline.front(), outline[k] - outline[k - 1]);
   }
   return std::abs(twice_area) / 2;
+}
+
+// The monotone chain (Andrew, Inf. Process. Lett. 9, 216, 1979).
+Outline convex_hull(Outline points) {
+  std::ranges::sort(points, {}, [](Point point) { return std::pair(point.x, point.y); });
+  Outline hull;
+  for (int side = 0; side < 2; ++side) {
+    const std::size_t first = hull.size();
+    for (const Point point : points) {
+      while (hull.size() > first + 1 && wedge(hull.back() - hull[hull.size() - 2], point - hull.back()) <= 0)
+        hull.pop_back();
+      hull.push_back(point);
+    }
+    hull.pop_back();
+    std::ranges::reverse(points);
+  }
+  return hull;
 }
 
 double thickness_of(const Outline& outline) {

@@ -2,6 +2,7 @@
 // zero.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "solver/geometry/box.h"
@@ -18,7 +19,10 @@ Outline outline_of(const Shape& shape, const Grid& grid);
 Outline in_cells(Outline points, const Grid& grid, Point offset = {});
 
 // The area is positive for either winding.
-double area_of(const Outline& outline);
+double area_of(std::span<const Point> outline);
+
+// It goes counter-clockwise.
+Outline convex_hull(Outline points);
 
 // Twice the area over the perimeter, which for a strip is its width.
 double thickness_of(const Outline& outline);

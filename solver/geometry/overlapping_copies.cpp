@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "solver/geometry/chain.h"
 #include "solver/geometry/continuation.h"
-#include "solver/geometry/local_geometry.h"
 #include "solver/geometry/scan_lines.h"
 #include "solver/model/errors.h"
 

@@ -1,5 +1,5 @@
-// Merges or refuses the copies of a shape that overlap heavily. Where n outlines cross in a cell, its decomposition
-// into trapezoids takes about n⁴ operations.
+// Merges or refuses the copies of a shape that overlap heavily. Where n outlines cross in a cell, they may cut it into
+// n² pieces.
 #pragma once
 
 #include <array>

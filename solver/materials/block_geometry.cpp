@@ -60,11 +60,11 @@ Box BlockGeometry::box_around(const Rect& cells) const { return box_from(centre(
 
 // levels[0] is the geometry of `cells`. The other levels are scratch space for its parts.
 void BlockGeometry::divide(const Rect& cells, std::span<LocalGeometry> levels) {
-  constexpr Index kSmallestRegion = 4;
+  constexpr Index kSmallestRegion = 6;
   const LocalGeometry& local = levels.front();
   if (local.is_uniform() || cells.area() <= kSmallestRegion) {
     region_of_.fill(cells, static_cast<int>(regions_.size()));
-    regions_.push_back({cells, local});
+    regions_.emplace_back(cells, local, GentleSurface::of(local));
     return;
   }
   Rect first = cells, second = cells;

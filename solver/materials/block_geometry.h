@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solver/geometry/drawing.h"
+#include "solver/geometry/gentle_surface.h"
 #include "solver/materials/cell_array.h"
 
 namespace wavetile {
@@ -16,6 +17,7 @@ class BlockGeometry {
   struct Region {
     Rect cells;
     LocalGeometry local;
+    std::optional<GentleSurface> surface;
   };
 
   // Each cell's LocalGeometry holds all that lies within `reach` cells of its centre, along both axes.
@@ -29,7 +31,14 @@ class BlockGeometry {
   // Whether the whole block, with its surroundings, is of one material.
   [[nodiscard]] bool is_uniform() const;
 
-  [[nodiscard]] const LocalGeometry& local_geometry(Index i, Index j) const { return regions_[region_of_(i, j)].local; }
+  [[nodiscard]] const Region& region_of(Index i, Index j) const { return regions_[region_of_(i, j)]; }
+  [[nodiscard]] const LocalGeometry& local_geometry(Index i, Index j) const { return region_of(i, j).local; }
+  // The material of a window that is measured from a cell's centre, if a quick look shows that it has only one.
+  [[nodiscard]] std::optional<int> evident_material(Index i, Index j, const Box& window) const {
+    const Region& region = region_of(i, j);
+    if (region.local.is_uniform()) return region.local.base();
+    return region.surface ? region.surface->material_of(window.moved(centre(i, j))) : std::nullopt;
+  }
   // The cell's centre in the coordinates of its LocalGeometry. On a periodic axis that is in the first period.
   [[nodiscard]] Point centre(Index i, Index j) const {
     if (!repeats_) return {static_cast<double>(i), static_cast<double>(j)};

@@ -3,6 +3,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "solver/geometry/contour.h"
 #include "solver/materials/corner_field.h"
 #include "solver/materials/outer_corners.h"
 #include "solver/numerics/nnls.h"
@@ -62,7 +63,11 @@ class CornerPatch {
         cells_(cells_around(middle_, half_width_ + kPatchRadius)),
         field_(in_space(corner.incoming, grid), in_space(corner.end.from, grid), in_space(corner.end.to, grid),
                in_space(corner.outgoing, grid)) {
-    const BlockGeometry geometry(endless_corner(), grid, cells_, kPecReach);
+    const Contour metal = endless_corner();
+    LocalGeometry local;
+    local.reset(Box{node_at(cells_.x0, cells_.y0), node_at(cells_.x1, cells_.y1)}.grown(2 * kPecReach), kVacuum);
+    metal.paint(kPec, {}, local);
+    const BlockGeometry geometry(std::move(local), grid, cells_, kPecReach);
     assemble(table, geometry, pec_scales(table, grid, geometry));
     match_inductance();
     match_loss();
@@ -84,22 +89,12 @@ class CornerPatch {
   [[nodiscard]] Point in_cells(Complex way) const { return {way.real(), way.imag() * grid_.x.step / grid_.y.step}; }
 
   // The corner in pec, with arms that reach far past the patch.
-  [[nodiscard]] LocalGeometry endless_corner() const {
+  [[nodiscard]] Contour endless_corner() const {
     constexpr double kFar = 1000;
     const auto [first, second] = corner_.end;
     const Point back = first - kFar * in_cells(field_.incoming()), ahead = second + kFar * in_cells(field_.outgoing());
     const Point inward = kFar * in_cells(Complex(0, -1) * (field_.incoming() + field_.outgoing()));
-    const Outline outline{back, first, second, ahead, ahead + inward, back + inward};
-    LocalGeometry local;
-    local.reset(Box{node_at(cells_.x0, cells_.y0), node_at(cells_.x1, cells_.y1)}.grown(2 * kPecReach), kVacuum);
-    double angle = 0;
-    for (Point last = outline.back(); const Point point : outline) {
-      if (point != last) local.add_edge({last, point});
-      const Point from = std::exchange(last, point) - local.anchor(), to = point - local.anchor();
-      angle += std::atan2(wedge(from, to), dot(from, to));
-    }
-    local.finish_shape(kPec, static_cast<int>(std::lround(angle / kTwoPi)));
-    return local;
+    return Contour(Outline{back, first, second, ahead, ahead + inward, back + inward});
   }
 
   // The length of the face that a link crosses, over the link's own.

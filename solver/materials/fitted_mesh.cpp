@@ -29,7 +29,8 @@ FittedMesh::FittedMesh(const MaterialTable& table, const Grid& grid, const Block
   if (!table.may_need_fitted_mesh()) return;
   const Rect& cells = geometry.cells();
   for_each_cell(cells, [&](Index i, Index j) {
-    if (!geometry.local_geometry(i, j).is_uniform() && !in_pml(grid, i, j))
+    // A lone, gentle surface moves only the points whose cells it meets.
+    if (!geometry.evident_material(i, j, kCellWindow) && !in_pml(grid, i, j))
       shifts_(i, j) = find_shift(mixture_, i, j, table.movable_epsilon() > 0);
   });
   for_each_cell({cells.x0, cells.y0, cells.x1 - 1, cells.y1 - 1}, [&](Index i, Index j) {

@@ -45,7 +45,7 @@ class InPlaneBuilder {
     add_links(kYLink, {x0 - 1, y0, x1 + 1, y1 + 1});
     // At a wall, the cells above and to the right have terms on this block's links.
     const Rect crossed = reaches_a_wall(grid_, block_.cells.grown(2)) ? Rect{x0, y0, x1 + 1, y1 + 1} : block_.cells;
-    for (const auto& [cells, local] : geometry_.regions()) {
+    for (const auto& [cells, local, surface] : geometry_.regions()) {
       if (local.is_uniform()) continue;
       for_each_cell(cells.clipped(crossed), [&](Index i, Index j) {
         mixture_.set_window(i, j, kCellWindow);
@@ -140,22 +140,34 @@ class InPlaneBuilder {
   // Adds the links of one kind over `cells`. Those in a uniform, constant medium take a short cut.
   void add_links(LinkKind kind, const Rect& cells) {
     const bool is_clear_of_walls = !reaches_a_wall(grid_, cells);
-    for (const auto& [region, local] : geometry_.regions()) {
-      const ScalarMedium& base = table_[local.base()].in_plane;
-      const bool is_plain = is_clear_of_walls && local.is_uniform() && !base.is_dispersive();
-      const double inverse = 1 / base.epsilon_inf;
-      if (is_plain && !table_.has_pec() && !table_.may_need_fitted_mesh()) {
+    const bool are_all_plain = !table_.has_pec() && !table_.may_need_fitted_mesh();
+    const auto is_plain = [&](Index i, Index j) {
+      return are_all_plain ||
+             (pec_.link(kind, i, j) == 1 && !mesh_.covers(i, j) && !mesh_.covers(i - kind.dj, j - kind.di) &&
+              !strips_.covers(i, j) && !strips_.covers(i - kind.dj, j - kind.di));
+    };
+    for (const auto& [region, local, surface] : geometry_.regions()) {
+      if (is_clear_of_walls && are_all_plain && local.is_uniform()) {
+        const double inverse = 1 / table_[local.base()].in_plane.epsilon_inf;
         links_.fill(kind, region.clipped(cells), {inverse, inverse, inverse});
         continue;
       }
       for_each_cell(region.clipped(cells), [&](Index i, Index j) {
-        if (is_plain && pec_.link(kind, i, j) == 1 && !mesh_.covers(i, j) && !mesh_.covers(i - kind.dj, j - kind.di)) {
+        const std::optional<int> material = geometry_.evident_material(i, j, window_of(kind, 0.5, 0.5));
+        const ScalarMedium& medium = table_[material.value_or(kVacuum)].in_plane;
+        if (material && is_clear_of_walls && !medium.is_dispersive() && is_plain(i, j)) {
+          const double inverse = 1 / medium.epsilon_inf;
           links_(kind, i, j) = {inverse, inverse, inverse};
         } else {
           add_link(kind, i, j);
         }
       });
     }
+  }
+
+  // The window of a link, which reaches so far into the squares before and after it.
+  static Box window_of(LinkKind kind, double before, double after) {
+    return kind.di != 0 ? Box{{0, -before}, {1, after}} : Box{{-before, 0}, {after, 1}};
   }
 
   // A link's inverse is the smoothed tensor's diagonal over a cell-sized window around it. The window is half in each
@@ -188,7 +200,7 @@ class InPlaneBuilder {
     if (const LocalGeometry& local = geometry_.local_geometry(i, j); local.is_uniform()) {
       add({1, 1, 0}, table_[local.base()].in_plane);
     } else {
-      mixture_.set_window(i, j, kind.di != 0 ? Box{{0, -before}, {1, after}} : Box{{-before, 0}, {after, 1}});
+      mixture_.set_window(i, j, window_of(kind, before, after));
       if (mixture_.parts().empty()) add({1, 1, 0}, table_[kPec].in_plane);
       mixture_.for_each_term(add);
     }

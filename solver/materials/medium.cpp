@@ -110,7 +110,7 @@ struct Medium::Parts {
   void set_z_where_uniform(MediumBlock& block, const BlockGeometry& geometry) const {
     block.z.epsilon_inf.assign(block.cells.area(), std::numeric_limits<float>::infinity());
     block.permittivity.resize(block.cells.area());
-    for (const auto& [region, local] : geometry.regions()) {
+    for (const auto& [region, local, surface] : geometry.regions()) {
       const Rect cells = region.clipped(block.cells);
       if (cells.empty() || !local.is_uniform()) continue;
       const MaterialTable::Entry& material = table[local.base()];
@@ -131,7 +131,7 @@ struct Medium::Parts {
 
   void set_z_where_mixed(MediumBlock& block, const BlockGeometry& geometry) const {
     Mixture mixture(table, grid, geometry);
-    for (const auto& [region, local] : geometry.regions()) {
+    for (const auto& [region, local, surface] : geometry.regions()) {
       if (local.is_uniform()) continue;
       for_each_cell(region.clipped(block.cells), [&](Index i, Index j) {
         mixture.set_window(i, j, kCellWindow);

@@ -15,16 +15,23 @@ std::pair<Interval, Interval> extents_of(const TrapezoidMap::Piece& piece, LinkK
 
 MetalStrips::MetalStrips(const MaterialTable& table, const Grid& grid, const BlockGeometry& geometry,
                          const FittedMesh& mesh)
-    : table_(table), mixture_(table, grid, geometry), covered_(table.has_metal() ? geometry.cells() : Rect{}) {
+    : table_(table), geometry_(geometry), covered_(table.has_metal() ? geometry.cells() : Rect{}) {
   // A square with more pieces, as in a fine map, is averaged instead.
   constexpr std::size_t kMostPieces = 16;
   if (!table.has_metal()) return;
+  Mixture mixture(table, grid, geometry);
   const Rect& cells = geometry.cells();
   for_each_cell({cells.x0, cells.y0, cells.x1 - 1, cells.y1 - 1}, [&](Index i, Index j) {
     if (geometry.local_geometry(i, j).is_uniform() || mesh.covers(i, j)) return;
-    mixture_.set_window(i, j, kSquareWindow);
-    covered_(i, j) = static_cast<char>(mixture_.has_metal_surface() && mixture_.pieces().size() <= kMostPieces);
+    mixture.set_window(i, j, kSquareWindow);
+    if (!mixture.has_metal_surface()) return;
+    cut_square(i, j);
+    covered_(i, j) = static_cast<char>(!trapezoids_.was_halved() && trapezoids_.pieces().size() <= kMostPieces);
   });
+}
+
+void MetalStrips::cut_square(Index i, Index j) {
+  trapezoids_.cut(geometry_.local_geometry(i, j), geometry_.centre(i, j), kSquareWindow);
 }
 
 MetalStrips::Strip MetalStrips::strip_at(Interval across, LinkKind kind) const {
@@ -32,7 +39,7 @@ MetalStrips::Strip MetalStrips::strip_at(Interval across, LinkKind kind) const {
   std::map<int, double> lengths;
   double open = 0;
   // The pieces of a strip come in their order along it.
-  for (const TrapezoidMap::Piece& piece : mixture_.pieces()) {
+  for (const TrapezoidMap::Piece& piece : trapezoids_.pieces()) {
     const auto [along, sideways] = extents_of(piece, kind);
     if (across.middle() < sideways.low || across.middle() >= sideways.high || table_[piece.material].is_pec) continue;
     const bool is_metal = table_[piece.material].is_metal;
@@ -52,14 +59,13 @@ MetalStrips::Strip MetalStrips::strip_at(Interval across, LinkKind kind) const {
 }
 
 double MetalStrips::for_each_strip(Index i, Index j, LinkKind kind, int side, const AddStrip& add) {
-  mixture_.set_window(i, j, kSquareWindow);
+  cut_square(i, j);
   std::vector<double> levels{0, 0.5, 1};
-  for (const TrapezoidMap::Piece& piece : mixture_.pieces()) levels.push_back(extents_of(piece, kind).second.low);
+  for (const TrapezoidMap::Piece& piece : trapezoids_.pieces()) levels.push_back(extents_of(piece, kind).second.low);
   std::ranges::sort(levels);
   std::vector<Strip> strips;
   for (std::size_t k = 1; k < levels.size(); ++k) {
-    if (levels[k] - levels[k - 1] > 2 * TrapezoidMap::kSliver)
-      strips.push_back(strip_at({levels[k - 1], levels[k]}, kind));
+    if (levels[k] - levels[k - 1] > 2 * kSliver) strips.push_back(strip_at({levels[k - 1], levels[k]}, kind));
   }
   // The links' own scales allow for pec, so a strip that lies in it continues the nearest one that does not.
   const auto is_open = [](const Strip& strip) { return strip.medium.epsilon_inf > 0; };

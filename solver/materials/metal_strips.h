@@ -37,8 +37,11 @@ class MetalStrips {
 
   [[nodiscard]] Strip strip_at(Interval across, LinkKind kind) const;
 
+  void cut_square(Index i, Index j);
+
   const MaterialTable& table_;
-  Mixture mixture_;
+  const BlockGeometry& geometry_;
+  TrapezoidMap trapezoids_;
   CellArray<char> covered_;
 };
 

@@ -61,7 +61,7 @@ class NormalRay {
     double start = 0;
     int lookups = 0;
     for (const auto& [end, taper] : crossings_[side]) {
-      if (end - start <= TrapezoidMap::kSliver * cell_ && end < reach_) continue;
+      if (end - start <= kSliver * cell_ && end < reach_) continue;
       const int material = local_.material_at(point_ + (side - 0.5) * (start + end) * way_);
       if (found.empty() || found.back().material != material) found.push_back({material});
       found.back().thickness += end < reach_ ? end - start : kBulk;

@@ -1,23 +1,74 @@
-// Sums areas and surface normals over the trapezoids of a window.
+// Sums areas and surface normals over a window.
 #include "solver/materials/mixture.h"
+
+#include <utility>
 
 namespace wavetile {
 
-void Mixture::sum_areas() {
+void Mixture::set_window(Index i, Index j, const Box& window) { measure(i, j, window, window); }
+
+void Mixture::set_window(Index i, Index j, std::span<const Point> corners) {
+  measure(i, j, corners, Box::around(corners));
+}
+
+// Which short cuts are open depends on the block, so each gives the very bits that the longer way would.
+template <class Window>
+void Mixture::measure(Index i, Index j, const Window& window, const Box& bounds) {
   parts_.clear();
-  double open = 0, closed = 0;
-  for (const TrapezoidMap::Piece& piece : trapezoids_.pieces()) {
-    if (table_[piece.material].is_pec) {
-      closed += piece.area();
-      continue;
-    }
-    auto part = std::ranges::lower_bound(parts_, piece.material, {}, &Part::material);
-    if (part == parts_.end() || part->material != piece.material) part = parts_.insert(part, {piece.material, 0});
-    part->share += piece.area();
-    open += piece.area();
-  }
+  pec_share_ = 0;
+  knows_facets_ = false;
+  if (const std::optional<int> material = geometry_.evident_material(i, j, bounds)) return add_area(*material, 1);
+  const Point origin = geometry_.centre(i, j);
+  window_.assign(window);
+  is_simple_ = measure_simply(geometry_.region_of(i, j), origin, bounds);
+  if (is_simple_) return;
+  trapezoids_.cut(geometry_.local_geometry(i, j), origin, window_);
+  for (const TrapezoidMap::Piece& piece : trapezoids_.pieces()) add_area(piece.material, piece.area());
+  double open = 0;
+  for (const Part& part : parts_) open += part.share;
   for (Part& part : parts_) part.share /= open;
-  pec_share_ = closed / (open + closed);
+  if (pec_share_ > 0) pec_share_ /= open + pec_share_;
+}
+
+bool Mixture::measure_simply(const BlockGeometry::Region& region, Point origin, const Box& bounds) {
+  const LocalGeometry* local = &region.local;
+  if (!local->has_one_outline()) {
+    part_.assign_part(*local, bounds.moved(origin));
+    local = &part_;
+  }
+  const bool is_cut = local->has_one_outline() && simple_cut_.cut(*local, origin, window_, bounds);
+  if (local->is_uniform() || (is_cut && simple_cut_.edges().empty())) {
+    add_area(local->material_at(origin + window_.centre()), 1);
+    return true;
+  }
+  if (!is_cut) return false;
+  sides_ = region.surface ? region.surface->materials() : simple_cut_.find_materials(*local, origin);
+  const std::array shares{simple_cut_.left_share(), 1 - simple_cut_.left_share()};
+  const bool has_pec = table_[sides_[0]].is_pec || table_[sides_[1]].is_pec;
+  if (sides_[0] == sides_[1] || (table_[sides_[0]].is_pec && table_[sides_[1]].is_pec)) {
+    add_area(sides_[0], 1);
+    return true;
+  }
+  const int first = sides_[0] < sides_[1] ? 0 : 1;
+  for (const int side : {first, 1 - first})
+    add_area(sides_[side], has_pec && !table_[sides_[side]].is_pec ? 1 : shares[side]);
+  return true;
+}
+
+inline void Mixture::add_area(int material, double area) {
+  if (table_[material].is_pec) {
+    pec_share_ += area;
+    return;
+  }
+  auto part = parts_.begin();
+  while (part != parts_.end() && part->material < material) ++part;
+  if (part == parts_.end()) {
+    parts_.emplace_back(material, area);
+  } else if (part->material == material) {
+    part->share += area;
+  } else {
+    parts_.insert(part, {material, area});
+  }
 }
 
 double Mixture::metal_share() const {
@@ -41,12 +92,13 @@ void Mixture::keep_only(bool metals) {
   const double kept = metals ? metal_share() : 1 - metal_share();
   std::erase_if(parts_, [&](const Part& part) { return table_[part.material].is_metal != metals; });
   for (Part& part : parts_) part.share /= kept;
+  knows_facets_ = false;
 }
 
 bool Mixture::has_contrast() const {
-  return std::ranges::any_of(parts_, [&](const Part& part) {
-    return table_[part.material].in_plane != table_[parts_.front().material].in_plane;
-  });
+  return parts_.size() > 1 && std::ranges::any_of(parts_, [&](const Part& part) {
+           return table_[part.material].in_plane != table_[parts_.front().material].in_plane;
+         });
 }
 
 bool Mixture::has_in_plane_dispersion() const {
@@ -73,14 +125,29 @@ ScalarMedium Mixture::mean(ScalarMedium MaterialTable::Entry::* field) const {
 }
 
 std::span<const Facet> Mixture::facets() {
-  const auto is_part = [&](int material) { return std::ranges::binary_search(parts_, material, {}, &Part::material); };
+  if (!std::exchange(knows_facets_, true)) find_facets();
+  return facets_;
+}
+
+void Mixture::find_facets() {
   facets_.clear();
+  if (!has_contrast()) return;
+  const auto add = [&](const Edge& edge, int left, int right) {
+    if (left < right) {
+      facets_.emplace_back(edge, left, right);
+    } else {
+      facets_.emplace_back(Edge{edge.to, edge.from}, right, left);
+    }
+  };
+  if (is_simple_) {
+    for (const Edge& edge : simple_cut_.edges()) add(edge, sides_[0], sides_[1]);
+    return;
+  }
+  const auto is_part = [&](int material) { return std::ranges::binary_search(parts_, material, {}, &Part::material); };
   for (const auto& [first, second, edge] : trapezoids_.find_borders()) {
     const int left = trapezoids_.pieces()[first].material, right = trapezoids_.pieces()[second].material;
-    if (table_[left].in_plane == table_[right].in_plane || !is_part(left) || !is_part(right)) continue;
-    facets_.push_back(left < right ? Facet{edge, left, right} : Facet{{edge.to, edge.from}, right, left});
+    if (table_[left].in_plane != table_[right].in_plane && is_part(left) && is_part(right)) add(edge, left, right);
   }
-  return facets_;
 }
 
 std::vector<Facet> Mixture::metal_facets() {
@@ -92,14 +159,15 @@ std::vector<Facet> Mixture::metal_facets() {
   return found;
 }
 
-SymmetricTensor Mixture::normal_projection() {
+[[gnu::flatten]] SymmetricTensor Mixture::normal_projection() {
+  const auto contrast = [&](const ScalarMedium& a, const ScalarMedium& b) {
+    const bool is_dispersive = a.is_dispersive() || b.is_dispersive();
+    return is_dispersive ? 1 : std::abs(a.epsilon_inf - b.epsilon_inf) / (a.epsilon_inf + b.epsilon_inf);
+  };
   SymmetricTensor sum;
   for (const auto& [edge, left, right] : facets()) {
-    const ScalarMedium &a = table_[left].in_plane, &b = table_[right].in_plane;
-    const bool is_dispersive = a.is_dispersive() || b.is_dispersive();
-    const double contrast =
-        is_dispersive ? 1 : std::abs(a.epsilon_inf - b.epsilon_inf) / (a.epsilon_inf + b.epsilon_inf);
-    const SymmetricTensor moment = normal_moment(edge, grid_).times(contrast);
+    SymmetricTensor moment = normal_moment(edge, grid_);
+    if (parts_.size() > 2) moment = moment.times(contrast(table_[left].in_plane, table_[right].in_plane));
     sum = {sum.xx + moment.xx, sum.yy + moment.yy, sum.xy + moment.xy};
   }
   const double trace = sum.xx + sum.yy;
@@ -117,7 +185,7 @@ bool any_is_oblique(std::span<const Facet> facets) {
 
 SymmetricTensor normal_moment(const Edge& edge, const Grid& grid) {
   // A surface along an axis gets exact zeros, so that it needs no cross term.
-  const auto tidy = [](double run) { return std::abs(run) < TrapezoidMap::kSliver ? 0 : run; };
+  const auto tidy = [](double run) { return std::abs(run) < kSliver ? 0 : run; };
   const Point normal{tidy(edge.to.y - edge.from.y) * grid.y.step, tidy(edge.from.x - edge.to.x) * grid.x.step};
   const double length = std::sqrt(dot(normal, normal));
   return SymmetricTensor{normal.x * normal.x, normal.y * normal.y, normal.x * normal.y}.times(length > 0 ? 1 / length

@@ -3,9 +3,11 @@
 // et al., Opt. Lett. 31, 2972, 2006).
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
+#include "solver/geometry/simple_cut.h"
 #include "solver/geometry/trapezoid_map.h"
 #include "solver/materials/block_geometry.h"
 #include "solver/materials/material_table.h"
@@ -44,17 +46,13 @@ class Mixture {
   Mixture(const MaterialTable& table, const Grid& grid, const BlockGeometry& geometry)
       : table_(table), grid_(grid), geometry_(geometry) {}
 
-  // The window, a Box or a list of corners, is measured from the centre of cell (i, j).
-  template <class Window>
-  void set_window(Index i, Index j, const Window& window) {
-    trapezoids_.cut(geometry_.local_geometry(i, j), geometry_.centre(i, j), window);
-    sum_areas();
-  }
+  // The window is measured from the centre of cell (i, j). Its corners go counter-clockwise.
+  void set_window(Index i, Index j, const Box& window);
+  void set_window(Index i, Index j, std::span<const Point> corners);
 
   // The materials in the window, other than pec, by rising index.
   [[nodiscard]] std::span<const Part> parts() const { return parts_; }
   [[nodiscard]] double pec_share() const { return pec_share_; }
-  [[nodiscard]] std::span<const TrapezoidMap::Piece> pieces() const { return trapezoids_.pieces(); }
   // The share of metals in the area that is not pec.
   [[nodiscard]] double metal_share() const;
   // The share of the smaller side of the surface: the metals' or the dielectrics' if it has both, or else all but the
@@ -96,15 +94,26 @@ class Mixture {
   }
 
  private:
-  void sum_areas();
+  template <class Window>
+  void measure(Index i, Index j, const Window& window, const Box& bounds);
+  // Returns false if the window needs trapezoids.
+  bool measure_simply(const BlockGeometry::Region& region, Point origin, const Box& bounds);
+  void add_area(int material, double area);
+  void find_facets();
 
   const MaterialTable& table_;
   const Grid& grid_;
   const BlockGeometry& geometry_;
+  LocalGeometry part_;  // within the window's bounding box
+  ConvexWindow window_;
+  bool is_simple_ = false;  // whether the surfaces are in simple_cut_, or else in trapezoids_
+  SimpleCut simple_cut_;
+  std::array<int, 2> sides_{};  // the materials to the left and the right of its edges
   TrapezoidMap trapezoids_;
   std::vector<Part> parts_;
   double pec_share_ = 0;
   std::vector<Facet> facets_;
+  bool knows_facets_ = false;
 };
 
 // Whether any facet runs along neither axis.

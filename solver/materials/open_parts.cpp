@@ -7,7 +7,7 @@ namespace wavetile {
 namespace {
 
 void add_piece(Opening& opening, const TrapezoidMap::Piece& piece) {
-  constexpr double kFace = 0.5 - 4 * TrapezoidMap::kSliver;
+  constexpr double kFace = 0.5 - 4 * kSliver;
   opening.area += piece.area();
   if (piece.y.low < -kFace) opening.behind[kXLink.number].push_back(piece.bottom);
   if (piece.y.high > kFace) opening.ahead[kXLink.number].push_back(piece.top);
@@ -21,12 +21,18 @@ std::vector<int> connected_groups(const TrapezoidMap& trapezoids, std::span<cons
                                   const std::function<bool(int material)>& is_metal) {
   std::vector<int> groups(trapezoids.pieces().size());
   std::iota(groups.begin(), groups.end(), 0);
+  // Union-find: each piece points to an earlier one of its region, or else to itself.
+  const auto first_of = [&](int piece) {
+    for (; groups[piece] != piece; piece = groups[piece]) groups[piece] = groups[groups[piece]];
+    return piece;
+  };
   for (const TrapezoidMap::Border& border : borders) {
     if (is_metal(trapezoids.pieces()[border.first].material) != is_metal(trapezoids.pieces()[border.second].material))
       continue;
-    const int a = groups[border.first], b = groups[border.second];
-    if (a != b) std::ranges::replace(groups, std::max(a, b), std::min(a, b));
+    const int a = first_of(border.first), b = first_of(border.second);
+    groups[std::max(a, b)] = std::min(a, b);
   }
+  for (int& group : groups) group = groups[group];
   return groups;
 }
 
@@ -63,6 +69,12 @@ std::vector<Opening> openings_of(Index i, Index j, const MaterialTable& table, c
   }
   std::erase_if(openings, [](const Opening& opening) { return opening.area < kGeometryTolerance; });
   if (openings.empty()) return {Opening{0}};
+  for (Opening& opening : openings) {
+    for (const LinkKind kind : kLinkKinds) {
+      std::ranges::sort(opening.behind[kind.number], {}, &Interval::low);
+      std::ranges::sort(opening.ahead[kind.number], {}, &Interval::low);
+    }
+  }
   // Of equal openings the first is taken, so that a sheet through the cells' centres gives them all to one side.
   const double most = std::ranges::max_element(openings, {}, &Opening::area)->area;
   std::iter_swap(openings.begin(), std::ranges::find_if(openings, [&](const Opening& opening) {
@@ -73,9 +85,10 @@ std::vector<Opening> openings_of(Index i, Index j, const MaterialTable& table, c
 
 double shared_face(const Opening& from, const Opening& to, LinkKind kind) {
   double length = 0;
-  for (const Interval a : from.on_face(kind, 1)) {
-    for (const Interval b : to.on_face(kind, -1))
-      length += std::max(0.0, std::min(a.high, b.high) - std::max(a.low, b.low));
+  const std::span<const Interval> ahead = from.on_face(kind, 1), behind = to.on_face(kind, -1);
+  for (auto a = ahead.begin(), b = behind.begin(); a != ahead.end() && b != behind.end();
+       ++(a->high < b->high ? a : b)) {
+    length += std::max(0.0, std::min(a->high, b->high) - std::max(a->low, b->low));
   }
   return length;
 }

@@ -22,7 +22,7 @@ std::vector<int> connected_groups(const TrapezoidMap& trapezoids, std::span<cons
 struct Opening {
   double area = 1;
   // The stretches of the cell's low and high faces that it touches, by the LinkKind::number of the link that crosses
-  // them. They are empty in a cell without pec.
+  // them. They are in order, and are empty in a cell without pec.
   std::array<std::vector<Interval>, 2> behind, ahead;
   // The surfaces of pec that bound it within the cell. The pec lies to the right of each.
   std::vector<Edge> walls;

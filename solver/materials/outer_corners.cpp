@@ -1,6 +1,7 @@
 // Traces the visible outline of the metal near each cell in which it turns sharply.
 #include "solver/materials/outer_corners.h"
 
+#include "solver/geometry/point_index.h"
 #include "solver/materials/block_geometry.h"
 #include "solver/materials/open_parts.h"
 
@@ -32,6 +33,8 @@ class MetalOutline {
       const bool on_right = table_[trapezoids_.pieces()[second].material].is_pec;
       if (on_left != on_right) segments_.push_back(on_right ? edge : Edge{edge.to, edge.from});
     }
+    starts_ = PointIndex(segments_, [](const Edge& edge) { return edge.from; });
+    ends_ = PointIndex(segments_, [](const Edge& edge) { return edge.to; });
   }
 
   // The segments that end within a window, in a sharp turn to the right.
@@ -82,12 +85,13 @@ class MetalOutline {
   [[nodiscard]] std::optional<int> neighbour(int segment, bool is_forward) const {
     std::optional<int> nearest;
     double least = kGeometryTolerance * kGeometryTolerance;
-    for (int k = 0; k < std::ssize(segments_); ++k) {
-      const Point gap = is_forward ? segments_[k].from - vertex(segment) : vertex(k) - segments_[segment].from;
-      if (k == segment || dot(gap, gap) >= least) continue;
+    const Point joint = is_forward ? vertex(segment) : segments_[segment].from;
+    (is_forward ? starts_ : ends_).for_each_candidate(joint, kGeometryTolerance, [&](int k) {
+      const Point gap = (is_forward ? segments_[k].from : vertex(k)) - joint;
+      if (k == segment || dot(gap, gap) >= least) return;
       least = dot(gap, gap);
       nearest = k;
-    }
+    });
     return nearest;
   }
 
@@ -95,6 +99,7 @@ class MetalOutline {
   const Grid& grid_;
   TrapezoidMap trapezoids_;
   std::vector<Edge> segments_;
+  PointIndex starts_, ends_;  // of the segments
 };
 
 // Whether a side joins two convex vertices into one corner. `arm` is the other side of the vertex that it starts from.

@@ -2,7 +2,11 @@
 // are in cells, with the z point at the origin.
 #include "solver/materials/point_shift.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "solver/geometry/continuation.h"
+#include "solver/geometry/point_index.h"
 
 namespace wavetile {
 namespace {
@@ -13,6 +17,16 @@ constexpr double kTieBreak = 1e-7;
 constexpr double kParallel = 0.95;
 
 double length_of(Point vector) { return std::sqrt(dot(vector, vector)); }
+
+Point run_of(const Facet& facet) { return facet.edge.to - facet.edge.from; }
+
+// Whether no facet's direction differs from the middle one's by an angle whose tangent is `slope` or more.
+bool run_alike(std::span<const Facet> facets, double slope) {
+  return std::ranges::all_of(facets, [&](const Facet& facet) {
+    const Point middle = run_of(facets[facets.size() / 2]);
+    return std::abs(wedge(middle, run_of(facet))) < slope * dot(middle, run_of(facet));
+  });
+}
 
 // The facets of one surface: they lie between the same two materials, and run the same way.
 class SurfacePatch {
@@ -128,10 +142,7 @@ bool are_sides_of_a_film(const std::vector<SurfacePatch>& faces) {
   return faces.size() == 2 && std::abs(dot(faces[0].tangent(), faces[1].tangent())) > kParallel;
 }
 
-Point direction_of(const Facet& facet) {
-  const Point along = facet.edge.to - facet.edge.from;
-  return (1 / length_of(along)) * along;
-}
+Point direction_of(const Facet& facet) { return (1 / length_of(run_of(facet))) * run_of(facet); }
 
 struct Corner {
   Point place;
@@ -142,16 +153,22 @@ struct Corner {
 
 // The places where two facets meet at more than about 30 degrees. Tiny facets are ignored: a drawing is clipped just
 // short of a wall, which leaves one in a corner that lies on the wall.
-std::vector<Corner> corners_among(std::vector<Facet> facets) {
+std::vector<Corner> corners_among(std::span<const Facet> all) {
   constexpr double kGentlest = 0.87, kJoined = 4 * kContactTolerance;
-  std::erase_if(facets, [](const Facet& facet) { return length_of(facet.edge.to - facet.edge.from) < kJoined; });
+  constexpr double kHalfAsSharp = 0.26;  // just under the tangent of half that angle
+  if (run_alike(all, kHalfAsSharp)) return {};
+  std::vector<Facet> facets(all.begin(), all.end());
+  std::erase_if(facets, [](const Facet& facet) { return dot(run_of(facet), run_of(facet)) < kJoined * kJoined; });
   std::vector<Corner> corners;
+  const auto try_corner = [&](const Facet& before, const Facet& after) {
+    const Point gap = after.edge.from - before.edge.to, in = run_of(before), out = run_of(after);
+    if (dot(gap, gap) > kJoined * kJoined || std::abs(wedge(in, out)) < kHalfAsSharp * dot(in, out)) return;
+    const Corner corner{0.5 * (before.edge.to + after.edge.from), direction_of(before), direction_of(after)};
+    if (corner.cosine() < kGentlest) corners.push_back(corner);
+  };
+  const PointIndex starts(facets, [](const Facet& facet) { return facet.edge.from; });
   for (const Facet& before : facets) {
-    for (const Facet& after : facets) {
-      if (length_of(after.edge.from - before.edge.to) > kJoined) continue;
-      const Corner corner{0.5 * (before.edge.to + after.edge.from), direction_of(before), direction_of(after)};
-      if (corner.cosine() < kGentlest) corners.push_back(corner);
-    }
+    starts.for_each_candidate(before.edge.to, kJoined, [&](int after) { try_corner(before, facets[after]); });
   }
   return corners;
 }
@@ -204,10 +221,14 @@ bool is_staircase_of_cells(std::span<const Corner> corners) {
 // Extends by one cell each surface that ends on pec, since a cell that pec cuts may have its z point inside the pec.
 std::vector<Facet> continued_into_pec(std::vector<Facet> facets) {
   const std::vector<Facet> given = facets;
+  const PointIndex starts(given, [](const Facet& facet) { return facet.edge.from; });
+  const PointIndex ends(given, [](const Facet& facet) { return facet.edge.to; });
   const auto is_loose = [&](Point end, Point Edge::* other_end) {
-    const auto goes_on = [&](const Facet& facet) { return length_of(facet.edge.*other_end - end) < kContactTolerance; };
-    return std::max(std::abs(end.x), std::abs(end.y)) < kWideWindow - kContactTolerance &&
-           std::ranges::none_of(given, goes_on);
+    bool goes_on = std::max(std::abs(end.x), std::abs(end.y)) >= kWideWindow - kContactTolerance;
+    (other_end == &Edge::from ? starts : ends).for_each_candidate(end, kContactTolerance, [&](int k) {
+      goes_on |= length_of(given[k].edge.*other_end - end) < kContactTolerance;
+    });
+    return !goes_on;
   };
   for (Facet& facet : facets) {
     const Point along = direction_of(facet);
@@ -254,7 +275,7 @@ std::optional<Shift> find_shift(Mixture& mixture, Index i, Index j, bool keeps_a
     if (!any_is_oblique(facets)) return {};
     if (mixture.pec_share() > 0) continue;
     if (keeps_areas && view == kWideWindow && mixture.parts().size() == 2) {
-      const std::vector<Corner> corners = corners_among({facets.begin(), facets.end()});
+      const std::vector<Corner> corners = corners_among(facets);
       if (!corners.empty() && !is_too_thin(mixture, facets)) return shift_near_corners(mixture, facets, corners);
     }
     const std::vector<SurfacePatch> faces = smooth_faces(facets);
@@ -265,9 +286,14 @@ std::optional<Shift> find_shift(Mixture& mixture, Index i, Index j, bool keeps_a
 }
 
 bool has_opposite_faces(std::span<const Facet> facets) {
-  return std::ranges::any_of(facets, [&](const Facet& one) {
-    return std::ranges::any_of(
-        facets, [&](const Facet& other) { return dot(direction_of(one), direction_of(other)) < -kParallel; });
+  if (run_alike(facets, 1)) return false;
+  std::vector<double> angles;
+  for (const Facet& facet : facets) angles.push_back(std::atan2(run_of(facet).y, run_of(facet).x));
+  std::ranges::sort(angles);
+  const double leeway = std::acos(kParallel);
+  return std::ranges::any_of(angles, [&](double angle) {
+    const auto other = std::ranges::upper_bound(angles, angle + kPi - leeway);
+    return other != angles.end() && *other < angle + kPi + leeway;
   });
 }
 

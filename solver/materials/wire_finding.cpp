@@ -12,23 +12,6 @@
 namespace wavetile {
 namespace {
 
-// The hull goes counter-clockwise. It is found by the monotone chain (Andrew, Inf. Process. Lett. 9, 216, 1979).
-Outline convex_hull(Outline points) {
-  std::ranges::sort(points, {}, [](Point point) { return std::pair(point.x, point.y); });
-  Outline hull;
-  for (int side = 0; side < 2; ++side) {
-    const std::size_t first = hull.size();
-    for (const Point point : points) {
-      while (hull.size() > first + 1 && wedge(hull.back() - hull[hull.size() - 2], point - hull.back()) <= 0)
-        hull.pop_back();
-      hull.push_back(point);
-    }
-    hull.pop_back();
-    std::ranges::reverse(points);
-  }
-  return hull;
-}
-
 // The wire that is equivalent to the convex hull of `corners`. They are in metres from `origin`, which is in cells.
 Wire wire_around(const Outline& corners, Point origin, const Grid& grid) {
   const Outline hull = convex_hull(corners);
@@ -113,14 +96,18 @@ class WireFinder {
     if (held == pieces.end() || !is_metal(shape, held->material)) return std::nullopt;
     const std::vector<int> groups = connected_groups(trapezoids_, trapezoids_.find_borders(),
                                                      [&](int material) { return is_metal(shape, material); });
+    const int group = groups[held - pieces.begin()];
     // The lowest piece is on the outside, where the current of a plated wire is.
-    const int first = groups[held - pieces.begin()];
-    if (!makes_wires_[pieces[first].material]) return std::nullopt;
+    std::size_t lowest = group;
+    for (std::size_t k = lowest; k < pieces.size(); ++k) {
+      if (groups[k] == group && pieces[k].y.low < pieces[lowest].y.low) lowest = k;
+    }
+    if (!makes_wires_[pieces[lowest].material]) return std::nullopt;
 
     Outline corners;
     double area = 0;
     for (std::size_t k = 0; k < pieces.size(); ++k) {
-      if (groups[k] != first) continue;
+      if (groups[k] != group) continue;
       const auto& [material, y, bottom, top] = pieces[k];
       corners.insert(corners.end(), {{bottom.low, y.low}, {bottom.high, y.low}, {top.low, y.high}, {top.high, y.high}});
       area += pieces[k].area();
@@ -132,7 +119,7 @@ class WireFinder {
 
     for (Point& corner : corners) corner = {corner.x * grid_.x.step, corner.y * grid_.y.step};
     Wire wire = wire_around(corners, middle_of(shape), grid_);
-    wire.material = pieces[first].material;
+    wire.material = pieces[lowest].material;
     wire.area = area * grid_.x.step * grid_.y.step;
     return wire;
   }

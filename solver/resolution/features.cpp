@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "solver/geometry/continuation.h"
+#include "solver/model/interruption.h"
 
 namespace wavetile {
 namespace {
@@ -13,11 +14,21 @@ constexpr double kBoundless = std::numeric_limits<double>::infinity();
 // How far to either side of a surface its materials are read, in cells.
 constexpr double kBeside = 2e-7;
 
+// In cells. Points that are no further apart than this share one query of the drawing.
+constexpr double kCompact = 32;
+
+bool is_compact(const Box& box) { return std::max(box.high.x - box.low.x, box.high.y - box.low.y) <= kCompact; }
+
 // Queries on a drawing, with conversions from cells to metres.
 struct Ruler {
   const Grid& grid;
   const Drawing& drawing;
+  const LocalGeometry* nearby = nullptr;  // if given, it answers more quickly for the points within it
 
+  [[nodiscard]] int material_at(Point point) const {
+    const bool is_nearby = nearby != nullptr && nearby->box().touches({point, point});
+    return is_nearby ? nearby->material_at(point) : drawing.material_at(point);
+  }
   [[nodiscard]] double length(Point way) const { return std::hypot(way.x * grid.x.step, way.y * grid.y.step); }
   [[nodiscard]] Point place(Point point) const {
     const Point first = in_first_period(point, grid);
@@ -31,7 +42,7 @@ struct Ruler {
   [[nodiscard]] std::array<int, 2> materials_beside(Point point, Point way) const {
     const Point step = kBeside / std::hypot(way.x, way.y) * way;
     const Point first = in_first_period(point, grid);
-    return {drawing.material_at(first - step), drawing.material_at(first + step)};
+    return {material_at(first - step), material_at(first + step)};
   }
   // The part of an edge that is in the domain.
   [[nodiscard]] std::optional<Edge> in_domain(const Edge& edge) const {
@@ -82,6 +93,20 @@ bool is_bottleneck(const Edge& way, std::span<const Edge> edges) {
   });
 }
 
+// An edge of an outline, between the one before it and the one after.
+using EdgeInOutline = std::array<Edge, 3>;
+
+// Whether a bottleneck could lead from the edge to a point in the box. It cannot if, for every such point, the outline
+// is still drawing nearer where it leaves the edge.
+bool may_face(const EdgeInOutline& edges, const Box& box) {
+  const auto is_ahead = [&](Point end, Point way) {
+    return dot(Point{way.x > 0 ? box.low.x : box.high.x, way.y > 0 ? box.low.y : box.high.y} - end, way) > 0;
+  };
+  const auto [from, to] = edges[1];
+  return !(is_ahead(to, to - from) && is_ahead(to, edges[2].to - to)) &&
+         !(is_ahead(from, from - to) && is_ahead(from, edges[0].from - from));
+}
+
 class MetalFeatureFinder {
  public:
   MetalFeatureFinder(const Model& model, const Ruler& ruler, const std::vector<bool>& is_metal, Interval gaps)
@@ -101,8 +126,10 @@ class MetalFeatureFinder {
   void add(int material, const Outline& outline) {
     measure_shape(material, outline);
     constexpr std::size_t kEdgesAtOnce = 32;
+    crowded_reach_ = reach_;
     for (std::size_t first = 0; first + 1 < outline.size() && reach_ > closed_; first += kEdgesAtOnce) {
-      find_gaps(std::span(outline).subspan(first, std::min(kEdgesAtOnce + 1, outline.size() - first)));
+      throw_if_interrupted();
+      find_gaps(outline, first, std::min(first + kEdgesAtOnce, outline.size() - 1));
     }
   }
 
@@ -118,14 +145,14 @@ class MetalFeatureFinder {
     int metal = 0;
   };
 
-  void sample_along(const Edge& edge, Exposure& exposure) {
+  void sample_along(const Edge& edge, const Ruler& ruler, Exposure& exposure) {
     constexpr int kMostSamples = 8;
     const Point along = edge.to - edge.from;
     const double cells = std::hypot(along.x, along.y);
     const int samples = static_cast<int>(std::clamp<double>(cells, 1, kMostSamples));
     exposure.length += cells;
     for (int k = 0; k < samples && cells > 0; ++k) {
-      auto [metal, other] = ruler_.materials_beside(edge.from + (k + 0.5) / samples * along, {-along.y, along.x});
+      auto [metal, other] = ruler.materials_beside(edge.from + (k + 0.5) / samples * along, {-along.y, along.x});
       if (is_metal_[metal] == is_metal_[other]) continue;
       if (is_metal_[other]) std::swap(metal, other);
       found_.contacts.emplace(metal, other);
@@ -142,10 +169,14 @@ class MetalFeatureFinder {
     // Limits on the exposed share of an outline. Under the first, a shape is only a piece of a larger one. Under the
     // second it is a layer of a thicker one, and under the third it lies on another metal.
     constexpr double kLeastExposed = 0.25, kWhole = 0.4, kFree = 0.75;
+    const Box bounds = Box::around(outline).grown(1e-3);
+    const LocalGeometry nearby = is_compact(bounds) ? ruler_.drawing.local_geometry(bounds) : LocalGeometry{};
+    const Ruler ruler{ruler_.grid, ruler_.drawing, is_compact(bounds) ? &nearby : nullptr};
+    const bool may_be_exposed = !is_compact(bounds) || nearby.may_hold(is_metal_);
     Exposure exposure;
-    for (std::size_t k = 0; k + 1 < outline.size(); k += 1 + outline.size() / kMostEdges) {
+    for (std::size_t k = 0; k + 1 < outline.size() && may_be_exposed; k += 1 + outline.size() / kMostEdges) {
       if (const std::optional<Edge> edge = ruler_.in_domain({outline[k], outline[k + 1]}))
-        sample_along(*edge, exposure);
+        sample_along(*edge, ruler, exposure);
     }
     const double thickness = thickness_of(outline) * std::min(ruler_.grid.x.step, ruler_.grid.y.step);
     const bool is_whole = exposure.exposed > kWhole * exposure.length;
@@ -158,38 +189,80 @@ class MetalFeatureFinder {
                              !is_metal_[material]});
   }
 
-  // Looks for gaps that start on the edges between these points. Points that lie close together share one query of the
-  // drawing.
-  void find_gaps(std::span<const Point> points) {
-    constexpr double kCompact = 32;
-    const Box bounds = Box::around(points);
-    if (points.size() > 2 && std::max(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) > kCompact) {
-      find_gaps(points.first(points.size() / 2 + 1));
-      find_gaps(points.subspan(points.size() / 2));
+  // The widest gap, in cells, that is still of interest.
+  [[nodiscard]] double reach() const {
+    const double cell = std::min(ruler_.grid.x.step, ruler_.grid.y.step);
+    return std::min(crowded_reach_, found_.gap ? found_.gap->width / cell : reach_);
+  }
+
+  // The geometry within reach of a box. Where that holds very many chains, as on a rough surface, the reach is halved,
+  // so that each edge is compared with a bounded number of others. Returns nothing if next to no reach would be left.
+  std::optional<LocalGeometry> surroundings_of(const Box& box) {
+    constexpr std::size_t kMostChains = 200;
+    constexpr double kLeastReach = 0.01;
+    crowded_reach_ = std::min(2 * crowded_reach_, reach_);
+    for (; crowded_reach_ >= kLeastReach; crowded_reach_ /= 2) {
+      LocalGeometry nearby = ruler_.drawing.local_geometry(box.grown(reach()));
+      if (nearby.chains().size() <= kMostChains) return nearby;
+    }
+    return std::nullopt;
+  }
+
+  // Looks for gaps that start on the outline's edges from `first` to `end`.
+  void find_gaps(const Outline& outline, std::size_t first, std::size_t end) {
+    const Box bounds = Box::around(std::span(outline).subspan(first, end - first + 1));
+    if (end - first > 1 && !is_compact(bounds)) {
+      find_gaps(outline, first, (first + end + 1) / 2);
+      find_gaps(outline, (first + end + 1) / 2, end);
       return;
     }
-    const LocalGeometry nearby = ruler_.drawing.local_geometry(bounds.grown(reach_));
-    for (std::size_t k = 0; k + 1 < points.size(); ++k) {
-      const std::optional<Edge> edge = ruler_.in_domain({points[k], points[k + 1]});
+    const std::optional<LocalGeometry> nearby = surroundings_of(bounds);
+    if (!nearby || !nearby->may_hold(is_metal_)) return;
+    const std::size_t count = outline.size() - 1;
+    const auto edge_at = [&](std::size_t k) { return Edge{outline[k % count], outline[k % count + 1]}; };
+    for (std::size_t k = first; k < end; ++k) {
+      const std::optional<Edge> edge = ruler_.in_domain(edge_at(k));
       if (!edge) continue;
-      const Box box = Box::around(points.subspan(k, 2)).grown(reach_);
-      for (const Edge& other : nearby.edges()) {
-        if (other.meets(box)) try_gap(shortest_way(*edge, other), nearby.edges());
-      }
+      const Search search{{edge_at(k + count - 1), edge_at(k), edge_at(k + 1)},
+                          *edge,
+                          Box::around(std::span(outline).subspan(k, 2)).grown(reach()),
+                          *nearby};
+      for (const LocalGeometry::KeptChain& kept : nearby->chains()) try_chain(search, kept.chain);
     }
   }
 
-  void try_gap(const Edge& way, std::span<const Edge> edges) {
-    const Point across = way.to - way.from, middle = way.from + 0.5 * across;
-    const double cells = std::sqrt(dot(across, across));
-    // Only a gap narrower than the best so far is examined, so a rough surface soon has few to try.
-    if (cells < closed_ || cells > reach_ || (found_.gap && ruler_.length(across) > found_.gap->width * (1 - 1e-6)))
+  // The search for gaps that start on one edge.
+  struct Search {
+    EdgeInOutline own;
+    Edge in_domain;
+    Box within_reach;
+    const LocalGeometry& nearby;
+  };
+
+  void try_chain(const Search& search, const Chain& chain) {
+    if (!chain.bounds().touches(search.within_reach) || !may_face(search.own, chain.bounds())) return;
+    if (chain.size > 1) {
+      try_chain(search, chain.part(0, chain.size / 2));
+      try_chain(search, chain.part(chain.size / 2, chain.size));
       return;
-    if (!is_bottleneck(way, edges) || !ruler_.is_in_domain(way.from)) return;
-    const auto [behind, first] = ruler_.materials_beside(way.from, across);
+    }
+    const EdgeInOutline other{chain.edge(-1), chain.edge(0), chain.edge(1)};
+    if (!may_face(other, Box::around(std::array{search.own[1].from, search.own[1].to}))) return;
+    const Edge way = shortest_way(search.in_domain, other[1]);
+    const double cells = std::sqrt(dot(way.to - way.from, way.to - way.from));
+    if (cells < closed_ || cells > reach() || !is_bottleneck(way, search.own) || !is_bottleneck(way, other)) return;
+    try_gap(way, search.nearby);
+  }
+
+  void try_gap(const Edge& way, const LocalGeometry& nearby) {
+    const Point across = way.to - way.from, middle = way.from + 0.5 * across;
+    if ((found_.gap && ruler_.length(across) > found_.gap->width * (1 - 1e-6)) || !ruler_.is_in_domain(way.from))
+      return;
+    const Ruler ruler{ruler_.grid, ruler_.drawing, &nearby};
+    const auto [behind, first] = ruler.materials_beside(way.from, across);
     if (!is_metal_[behind] || is_metal_[first]) return;
-    const auto [last, ahead] = ruler_.materials_beside(way.to, across);
-    if (is_metal_[last] || !is_metal_[ahead]) return;
+    const auto [last, ahead] = ruler.materials_beside(way.to, across);
+    if (is_metal_[last] || !is_metal_[ahead] || !is_bottleneck(way, nearby.edges())) return;
     found_.gap = {ruler_.length(across), ruler_.place(middle), behind,
                   is_tip(way.from, across) || is_tip(way.to, -1 * across)};
   }
@@ -204,7 +277,8 @@ class MetalFeatureFinder {
   Ruler ruler_;
   const std::vector<bool>& is_metal_;
   double reach_;
-  double closed_;  // in cells: a narrower gap is two surfaces that touch
+  double crowded_reach_ = 0;  // what surroundings_of() has left of it
+  double closed_;             // in cells: a narrower gap is two surfaces that touch
   MetalFeatures found_;
 };
 

@@ -58,14 +58,16 @@ std::optional<ThinStrip> narrowest_thin_strip(const Model& model, const Grid& gr
   std::optional<ThinStrip> narrowest;
   drawing.for_some_copies([&](int material, const Outline& outline) {
     if (!is_metal[material]) return;
-    for (const auto& [middle, outward, thickness] : strip_ends(outline)) {
+    const std::vector<StripEnd> ends = strip_ends(outline);
+    const Outline hull = ends.empty() ? Outline{} : convex_hull(outline);
+    for (const auto& [middle, outward, thickness] : ends) {
       if (!is_in_open_domain(middle + outward, grid) || is_metal_at(middle + outward) || !is_metal_at(middle - outward))
         continue;
       // A layer that lies on another metal is part of that body, and no strip.
       const Point aside = (1 + thickness / (2 * std::sqrt(dot(outward, outward)))) * Point{-outward.y, outward.x};
       if (is_metal_at(middle - outward + aside) || is_metal_at(middle - outward - aside)) continue;
       double width = 0;
-      for (const Point point : outline)
+      for (const Point point : hull)
         width = std::max(width, std::hypot((point.x - middle.x) * grid.x.step, (point.y - middle.y) * grid.y.step));
       if (narrowest && width >= narrowest->width) continue;
       if (model.materials[material].is_pec || is_treated_by_impedance(model, material, band, cell, thickness * cell))
