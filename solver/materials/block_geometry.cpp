@@ -79,12 +79,16 @@ void BlockGeometry::divide(const Rect& cells, std::span<LocalGeometry> levels) {
   }
 }
 
-std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, Rect cells, double reach) {
-  if (grid.x.is_periodic() && cells.width() >= grid.x.cells) cells = {0, cells.y0, grid.x.cells, cells.y1};
-  if (grid.y.is_periodic() && cells.height() >= grid.y.cells) cells = {cells.x0, 0, cells.x1, grid.y.cells};
+Rect within_one_period(const Grid& grid, Rect cells) {
+  if (grid.x.is_periodic() && cells.width() > grid.x.cells) cells = {0, cells.y0, grid.x.cells, cells.y1};
+  if (grid.y.is_periodic() && cells.height() > grid.y.cells) cells = {cells.x0, 0, cells.x1, grid.y.cells};
+  return cells;
+}
+
+std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach) {
   std::optional<int> material;
   bool is_mixed = false;
-  for_each_period(grid, cells, [&](const Rect& part) {
+  for_each_period(grid, within_one_period(grid, cells), [&](const Rect& part) {
     if (is_mixed) return;
     const Point first{static_cast<double>(grid.x.wrap(part.x0)), static_cast<double>(grid.y.wrap(part.y0))};
     const LocalGeometry local = drawing.local_geometry(box_from(first, part, reach));

@@ -57,7 +57,10 @@ class BlockGeometry {
   CellArray<int> region_of_;
 };
 
+// The cells, but only the first period along an axis on which they span more than one.
+Rect within_one_period(const Grid& grid, Rect cells);
+
 // The material, if there is only one within `reach` cells of these cells' centres.
-std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, Rect cells, double reach);
+std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach);
 
 }  // namespace wavetile

@@ -1,7 +1,9 @@
 // Fills and copies the row-major arrays of a block.
 #include "solver/materials/block_writing.h"
 
+#include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "solver/materials/walls.h"
 
@@ -16,7 +18,9 @@ std::vector<float> moved_values(const std::vector<float>& values, const Rect& fr
                                 float elsewhere) {
   if (values.empty()) return {};
   std::vector<float> result(to.area(), elsewhere);
-  for_each_cell(kept.clipped(to), [&](Index i, Index j) { result[to.offset(i, j)] = values[from.offset(i, j)]; });
+  const Rect shared = kept.clipped(to);
+  for (Index j = shared.y0; j < shared.y1 && !shared.empty(); ++j)
+    std::copy_n(&values[from.offset(shared.x0, j)], shared.width(), &result[to.offset(shared.x0, j)]);
   return result;
 }
 
@@ -32,6 +36,7 @@ DispersivePoints moved_points(const DispersivePoints& points, const Rect& from, 
 
 // Each cell of `to` takes the value of the nearest cell of `kept`.
 std::vector<float> spread_values(const std::vector<float>& values, const Rect& from, const Rect& to, const Rect& kept) {
+  if (kept.clipped(to) == to) return moved_values(values, from, to, kept, 0);
   std::vector<float> result(to.area());
   for_each_cell(to, [&](Index i, Index j) {
     result[to.offset(i, j)] =
@@ -96,6 +101,40 @@ MediumBlock reframed(const MediumBlock& core, const Rect& cells, const Grid& gri
   for (DispersivePoints* points : {&block.x_dispersive, &block.y_dispersive}) {
     if (points->fills.empty()) points->epsilon_inf.clear();
   }
+  return block;
+}
+
+MediumBlock repeated(MediumBlock block, const Rect& cells) {
+  const Rect period = std::exchange(block.cells, cells);
+  std::vector<Index> sources;
+  sources.reserve(cells.area());
+  for_each_cell(cells, [&](Index i, Index j) {
+    sources.push_back(floor_mod(j - period.y0, period.height()) * period.width() +
+                      floor_mod(i - period.x0, period.width()));
+  });
+  const auto repeat = [&](std::vector<float>& values) {
+    if (values.empty()) return;
+    const std::vector<float> given = std::exchange(values, std::vector<float>(sources.size()));
+    std::ranges::transform(sources, values.begin(), [&](Index source) { return given[source]; });
+  };
+  for (DispersivePoints* points : {&block.z, &block.x_dispersive, &block.y_dispersive}) {
+    repeat(points->epsilon_inf);
+    for (MaterialFill& material : points->fills) repeat(material.fill);
+  }
+  for (std::vector<float>* values :
+       {&block.x_inverse, &block.y_inverse, &block.cross, &block.x_widening, &block.y_widening, &block.permittivity})
+    repeat(*values);
+  std::ranges::for_each(block.corners, repeat);
+
+  const std::vector<SurfaceElement> elements = std::exchange(block.elements, {});
+  const auto offset_of = [&](const SurfaceElement& element) { return period.offset(element.i, element.j); };
+  for_each_cell(elements.empty() ? Rect{} : cells, [&](Index i, Index j) {
+    for (SurfaceElement element : std::ranges::equal_range(elements, sources[cells.offset(i, j)], {}, offset_of)) {
+      element.i = i;
+      element.j = j;
+      block.elements.push_back(std::move(element));
+    }
+  });
   return block;
 }
 

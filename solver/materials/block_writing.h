@@ -19,4 +19,7 @@ void fill_cells(std::vector<float>& values, const Rect& block, const Rect& cells
 // Cells past the grid get a z field that is held at zero.
 MediumBlock reframed(const MediumBlock& core, const Rect& cells, const Grid& grid);
 
+// Makes the block of `cells` by repeating a smaller one along both axes.
+MediumBlock repeated(MediumBlock block, const Rect& cells);
+
 }  // namespace wavetile

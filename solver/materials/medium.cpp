@@ -158,6 +158,7 @@ Medium::~Medium() = default;
 MediumBlock Medium::sample(const Rect& cells) const {
   if (cells.empty()) return {.cells = cells};
   const Grid& grid = parts_->grid;
+  if (const Rect period = within_one_period(grid, cells); period != cells) return repeated(sample(period), cells);
   MediumBlock core = parts_->sample_core(parts_->core_for(cells));
   if (core.cells == cells && in_grid(grid, cells.x0, cells.y0)) return core;
   return reframed(core, cells, grid);

@@ -38,6 +38,7 @@ class SurfacePatch {
 
   void add(const Facet& facet) {
     const Point along = facet.edge.to - facet.edge.from, point = facet.edge.nearest_to({});
+    if (facets_.empty()) facets_.reserve(32);
     if (facets_.empty() || dot(point, point) < dot(nearest_, nearest_)) {
       nearest_ = point;
       along_nearest_ = along;
@@ -90,13 +91,14 @@ class SurfacePatch {
   [[nodiscard]] std::optional<Shift> shift_keeping_area() const {
     std::optional<Shift> onto = shift();
     if (!onto) return onto;
-    const Point start =
-        std::ranges::min(facets_, {}, [&](const Facet& facet) { return dot(facet.edge.from, chord_); }).edge.from;
+    const Point start = std::ranges::min_element(facets_, {}, [&](const Facet& facet) {
+                          return dot(facet.edge.from, chord_);
+                        })->edge.from;
     double bulge = 0;  // the area between the face and its chord, which is curvature × length³ / 12
     for (const Facet& facet : facets_) bulge += wedge(facet.edge.from - start, facet.edge.to - start) / 2;
     const Point along = tangent();
     const double spacing = 1 / std::max(std::abs(along.x), std::abs(along.y));
-    onto->by = onto->by + bulge * spacing * spacing / std::pow(length_, 3) * Point{along.y, -along.x};
+    onto->by = onto->by + bulge * spacing * spacing / (length_ * length_ * length_) * Point{along.y, -along.x};
     return onto;
   }
 
@@ -108,6 +110,14 @@ class SurfacePatch {
 
 // The patches among the facets, the nearest first. The list is empty unless all of them are smooth.
 std::vector<SurfacePatch> smooth_faces(std::span<const Facet> facets) {
+  // In a tight bend the grouping depends on the order, which is therefore always from the bottom up.
+  std::vector<Facet> sorted;
+  if (!run_alike(facets, 1)) {
+    sorted.assign(facets.begin(), facets.end());
+    std::ranges::stable_sort(sorted, {},
+                             [](const Facet& facet) { return std::min(facet.edge.from.y, facet.edge.to.y); });
+    facets = sorted;
+  }
   std::vector<SurfacePatch> faces;
   for (const Facet& facet : facets) {
     const auto face = std::ranges::find_if(faces, [&](const SurfacePatch& known) { return known.takes(facet); });

@@ -6,8 +6,10 @@
 #include <optional>
 #include <set>
 
+#include "solver/geometry/point_index.h"
 #include "solver/materials/open_parts.h"
 #include "solver/model/conductors.h"
+#include "solver/model/interruption.h"
 
 namespace wavetile {
 namespace {
@@ -32,6 +34,20 @@ Wire wire_around(const Outline& corners, Point origin, const Grid& grid) {
   return wire;
 }
 
+bool piece_holds(const TrapezoidMap::Piece& piece, Point point) {
+  const double up = (point.y - piece.y.low) / piece.y.length();
+  return 0 <= up && up <= 1 && std::lerp(piece.bottom.low, piece.top.low, up) <= point.x &&
+         point.x <= std::lerp(piece.bottom.high, piece.top.high, up);
+}
+
+// A small shape that shows in the drawing.
+struct Candidate {
+  Drawing::SmallShape shape;
+  Point inside;  // a point of its metal, measured from its middle
+  bool is_settled = false;
+  std::optional<Wire> wire;  // that it is part of, if their island is small enough
+};
+
 class WireFinder {
  public:
   WireFinder(const Model& model, const Grid& grid, const Drawing& drawing)
@@ -49,26 +65,31 @@ class WireFinder {
     }
   }
 
-  [[nodiscard]] std::vector<Drawing::SmallShape> candidates() const {
-    return drawing_.small_shapes(widest_, makes_wires_);
+  std::vector<Candidate> find() && {
+    for (const Drawing::SmallShape& shape : drawing_.small_shapes(widest_, makes_wires_)) add_candidate(shape);
+    index_ = PointIndex(candidates_, [](const Candidate& one) { return middle_of(one.shape) + one.inside; });
+    for (Candidate& candidate : candidates_) {
+      throw_if_interrupted();
+      // Most islands are the shape alone, or little more, so the window starts tight.
+      const auto [low, high] = candidate.shape.bounds;
+      const double size = std::max(high.x - low.x, high.y - low.y);
+      for (double margin = 0.02 * size; !candidate.is_settled; margin = std::max(4 * margin, 2 * size))
+        look_for_island(candidate, std::min(margin, widest_));
+    }
+    return std::move(candidates_);
   }
 
-  // The wire that a shape is part of, if their island is small enough. Most islands are the shape alone, so a tight
-  // window is tried first.
-  std::optional<Wire> wire_at(const Drawing::SmallShape& shape) {
-    const auto [low, high] = shape.bounds;
+ private:
+  void add_candidate(const Drawing::SmallShape& shape) {
     decompose_around(shape, 0);
     const auto metal_area = [&](const TrapezoidMap::Piece& piece) {
       return is_metal(shape, piece.material) ? piece.area() : 0;
     };
     const auto largest = std::ranges::max_element(trapezoids_.pieces(), {}, metal_area);
-    if (largest == trapezoids_.pieces().end() || metal_area(*largest) == 0) return std::nullopt;
-    const Point inside{(largest->bottom.middle() + largest->top.middle()) / 2, largest->y.middle()};
-    const std::optional<Wire> alone = island_in(shape, inside, 0.02 * std::max(high.x - low.x, high.y - low.y));
-    return alone ? alone : island_in(shape, inside, widest_);
+    if (largest == trapezoids_.pieces().end() || metal_area(*largest) == 0) return;
+    candidates_.push_back({shape, {(largest->bottom.middle() + largest->top.middle()) / 2, largest->y.middle()}});
   }
 
- private:
   static Point middle_of(const Drawing::SmallShape& shape) { return 0.5 * (shape.bounds.low + shape.bounds.high); }
 
   [[nodiscard]] bool is_metal(const Drawing::SmallShape& shape, int material) const {
@@ -83,45 +104,65 @@ class WireFinder {
     return view;
   }
 
-  // The wire made of the conductor that is connected to the point `inside`, if that is small and lies wholly within
-  // `margin` of the shape's bounds.
-  std::optional<Wire> island_in(const Drawing::SmallShape& shape, Point inside, double margin) {
+  // Settles the candidate if the conductor that it is connected to lies wholly within `margin` of its bounds, or is
+  // plainly too wide for a wire.
+  void look_for_island(Candidate& candidate, double margin) {
+    const Drawing::SmallShape& shape = candidate.shape;
     const Box view = decompose_around(shape, margin);
-    const std::span<const TrapezoidMap::Piece> pieces = trapezoids_.pieces();
-    const auto held = std::ranges::find_if(pieces, [&](const TrapezoidMap::Piece& piece) {
-      const double up = (inside.y - piece.y.low) / piece.y.length();
-      return 0 <= up && up <= 1 && std::lerp(piece.bottom.low, piece.top.low, up) <= inside.x &&
-             inside.x <= std::lerp(piece.bottom.high, piece.top.high, up);
-    });
-    if (held == pieces.end() || !is_metal(shape, held->material)) return std::nullopt;
-    const std::vector<int> groups = connected_groups(trapezoids_, trapezoids_.find_borders(),
-                                                     [&](int material) { return is_metal(shape, material); });
-    const int group = groups[held - pieces.begin()];
-    // The lowest piece is on the outside, where the current of a plated wire is.
-    std::size_t lowest = group;
-    for (std::size_t k = lowest; k < pieces.size(); ++k) {
-      if (groups[k] == group && pieces[k].y.low < pieces[lowest].y.low) lowest = k;
-    }
-    if (!makes_wires_[pieces[lowest].material]) return std::nullopt;
-
+    const std::vector<TrapezoidMap::Piece> island = island_at(candidate);
     Outline corners;
-    double area = 0;
-    for (std::size_t k = 0; k < pieces.size(); ++k) {
-      if (groups[k] != group) continue;
-      const auto& [material, y, bottom, top] = pieces[k];
+    for (const auto& [material, y, bottom, top] : island)
       corners.insert(corners.end(), {{bottom.low, y.low}, {bottom.high, y.low}, {top.low, y.high}, {top.high, y.high}});
-      area += pieces[k].area();
-    }
     const auto [low, high] = Box::around(corners).grown(margin / 100);
     const bool is_whole = low.x > view.low.x && low.y > view.low.y && high.x < view.high.x && high.y < view.high.y;
-    if (!is_whole || std::max(high.x - low.x, high.y - low.y) > widest_ + margin / 50 + kGeometryTolerance)
-      return std::nullopt;
+    const bool is_small = std::max(high.x - low.x, high.y - low.y) <= widest_ + margin / 50 + kGeometryTolerance;
+    if (!is_whole && is_small && margin < widest_) return;
+    candidate.is_settled = true;
+    if (island.empty()) return;
+    // The lowest piece is on the outside, where the current of a plated wire is.
+    const int material = std::ranges::min(island, {}, [](const auto& piece) { return piece.y.low; }).material;
+    if (is_whole && is_small && makes_wires_[material]) {
+      for (Point& corner : corners) corner = {corner.x * grid_.x.step, corner.y * grid_.y.step};
+      candidate.wire = wire_around(corners, middle_of(shape), grid_);
+      candidate.wire->material = material;
+      for (const TrapezoidMap::Piece& piece : island)
+        candidate.wire->area += piece.area() * grid_.x.step * grid_.y.step;
+    }
+    settle_others(candidate, island);
+  }
 
-    for (Point& corner : corners) corner = {corner.x * grid_.x.step, corner.y * grid_.y.step};
-    Wire wire = wire_around(corners, middle_of(shape), grid_);
-    wire.material = pieces[lowest].material;
-    wire.area = area * grid_.x.step * grid_.y.step;
-    return wire;
+  // The pieces that are connected to a candidate.
+  std::vector<TrapezoidMap::Piece> island_at(const Candidate& candidate) {
+    const std::span<const TrapezoidMap::Piece> pieces = trapezoids_.pieces();
+    const auto held =
+        std::ranges::find_if(pieces, [&](const auto& piece) { return piece_holds(piece, candidate.inside); });
+    if (held == pieces.end() || !is_metal(candidate.shape, held->material)) return {};
+    const std::vector<int> groups = connected_groups(trapezoids_, trapezoids_.find_borders(),
+                                                     [&](int material) { return is_metal(candidate.shape, material); });
+    std::vector<TrapezoidMap::Piece> island;
+    for (std::size_t k = 0; k < pieces.size(); ++k) {
+      if (groups[k] == groups[held - pieces.begin()]) island.push_back(pieces[k]);
+    }
+    return island;
+  }
+
+  // Gives the same answer to the other shapes in an island of very many pieces, which would each trace it again.
+  void settle_others(const Candidate& settled, std::span<const TrapezoidMap::Piece> island) {
+    constexpr std::size_t kManyPieces = 200;
+    if (island.size() < kManyPieces) return;
+    const Point origin = middle_of(settled.shape);
+    for (const TrapezoidMap::Piece& piece : island) {
+      const Point low{std::min(piece.bottom.low, piece.top.low), piece.y.low};
+      const Point half = 0.5 * (Point{std::max(piece.bottom.high, piece.top.high), piece.y.high} - low);
+      index_.for_each_candidate(origin + low + half, half.x + half.y, [&](int k) {
+        Candidate& other = candidates_[k];
+        if (other.is_settled || other.shape.material != settled.shape.material ||
+            !piece_holds(piece, middle_of(other.shape) + other.inside - origin))
+          return;
+        other.is_settled = true;
+        other.wire = settled.wire;
+      });
+    }
   }
 
   const Grid& grid_;
@@ -129,20 +170,20 @@ class WireFinder {
   double widest_;
   std::vector<bool> makes_wires_, stops_fields_;  // by material
   TrapezoidMap trapezoids_;
+  std::vector<Candidate> candidates_;
+  PointIndex index_;  // of their inside points
 };
 
 }  // namespace
 
 std::vector<Wire> take_thin_wires(const Model& model, const Grid& grid, Drawing& drawing) {
   if (model.format == 1) return {};
-  WireFinder finder(model, grid, drawing);
   std::vector<Wire> wires;
   std::vector<Drawing::SmallShape> taken;
-  // A wire that is made of several shapes is found once for each, and is known again by its centre.
+  // A wire that is made of several shapes may be found once for each, and is known again by its centre.
   std::set<std::pair<Index, Index>> centres;
   const auto rounded = [](double cells) { return std::llround(cells / (kPi * kGeometryTolerance)); };
-  for (const Drawing::SmallShape& shape : finder.candidates()) {
-    const std::optional<Wire> wire = finder.wire_at(shape);
+  for (const auto& [shape, inside, is_settled, wire] : WireFinder(model, grid, drawing).find()) {
     if (!wire) continue;
     taken.push_back(shape);
     if (centres.emplace(rounded(wire->centre.x), rounded(wire->centre.y)).second) wires.push_back(*wire);

@@ -258,10 +258,9 @@ class MetalFeatureFinder {
     const Point across = way.to - way.from, middle = way.from + 0.5 * across;
     if ((found_.gap && ruler_.length(across) > found_.gap->width * (1 - 1e-6)) || !ruler_.is_in_domain(way.from))
       return;
-    const Ruler ruler{ruler_.grid, ruler_.drawing, &nearby};
-    const auto [behind, first] = ruler.materials_beside(way.from, across);
+    const auto [behind, first] = ruler_.materials_beside(way.from, across);
     if (!is_metal_[behind] || is_metal_[first]) return;
-    const auto [last, ahead] = ruler.materials_beside(way.to, across);
+    const auto [last, ahead] = ruler_.materials_beside(way.to, across);
     if (is_metal_[last] || !is_metal_[ahead] || !is_bottleneck(way, nearby.edges())) return;
     found_.gap = {ruler_.length(across), ruler_.place(middle), behind,
                   is_tip(way.from, across) || is_tip(way.to, -1 * across)};
