@@ -14,19 +14,22 @@
 namespace wavetile {
 namespace {
 
-Rect cells_under(const Box& box) {
-  static constexpr double kBeyondAnyGrid = 1e15;
-  const auto cell = [](double x) { return std::llround(std::clamp(x, -kBeyondAnyGrid, kBeyondAnyGrid)); };
-  return {cell(box.low.x), cell(box.low.y), cell(box.high.x) + 1, cell(box.high.y) + 1};
+// A box in the whole numbers of the spatial index. They are far finer than the cells, which may hold many shapes each.
+Rect index_bounds(const Box& box) {
+  static constexpr double kInACell = 4096, kBeyondAnyGrid = 1e15;
+  const auto whole = [](double x) {
+    return static_cast<Index>(std::clamp(kInACell * x, -kBeyondAnyGrid, kBeyondAnyGrid));
+  };
+  return {whole(box.low.x), whole(box.low.y), whole(box.high.x) + 1, whole(box.high.y) + 1};
 }
 
 // The offsets at which a shape with these bounds is drawn. `earlier` is the number of copies drawn so far, which count
 // toward the limit.
-Lattice lattice_of(const Box& box, const Repeat& repeat, std::size_t earlier, const Grid& grid,
-                   const std::string& key) {
+CopyOffsets lattice_of(const Box& box, const Repeat& repeat, std::size_t earlier, const Grid& grid,
+                       const std::string& key) {
   const auto& [count, step] = repeat;
-  Lattice lattice{copy_offsets({box.low.x, box.high.x}, count[0], step.x / grid.x.step, grid.x, key),
-                  copy_offsets({box.low.y, box.high.y}, count[1], step.y / grid.y.step, grid.y, key)};
+  CopyOffsets lattice{copy_offsets({box.low.x, box.high.x}, count[0], step.x / grid.x.step, grid.x, key),
+                      copy_offsets({box.low.y, box.high.y}, count[1], step.y / grid.y.step, grid.y, key)};
   if (const auto copies = static_cast<double>(lattice[0].size() * lattice[1].size() + earlier); copies > kMostCopies) {
     throw InputError(key, fmt::format("this brings the shapes in the domain to {:.3g}, and the limit is {}; draw "
                                       "fewer, or simulate one period of the lattice",
@@ -85,7 +88,7 @@ void Drawing::add_map(const PixelMap& map, const Repeat& repeat, const Grid& gri
       copies_.push_back({.figure = rasters_.size(), .is_raster = true});
       rasters_.emplace_back(map, columns, rows);
       bounds.push_back(
-          cells_under({{columns.lines.front(), rows.lines.front()}, {columns.lines.back(), rows.lines.back()}}));
+          index_bounds({{columns.lines.front(), rows.lines.front()}, {columns.lines.back(), rows.lines.back()}}));
     }
   }
 }
@@ -107,13 +110,13 @@ void Drawing::add_outline(Outline outline, const GeometryEntry& entry, const Gri
     for (const double x : xs) {
       if (!is_near_an_edge(box.moved({x, y}), grid)) {
         copies_.push_back({figure, {x, y}});
-        bounds.push_back(cells_under(box.moved({x, y})));
+        bounds.push_back(index_bounds(box.moved({x, y})));
         continue;
       }
       Outline moved = outline;
       for (Point& point : moved) point = point + Point{x, y};
       for (const Outline& part : continued(std::move(moved), grid)) {
-        bounds.push_back(cells_under(Box::around(part)));
+        bounds.push_back(index_bounds(Box::around(part)));
         copies_.push_back({add_figure(part, entry.material, thickness), {}});
       }
     }
@@ -208,7 +211,7 @@ void Drawing::erase(const std::vector<SmallShape>& shapes) {
 
 LocalGeometry Drawing::local_geometry(const Box& box) const {
   std::vector<Index> hits;
-  index_->tree().for_each_hit(cells_under(box), [&](Index copy) { hits.push_back(copy); });
+  index_->tree().for_each_hit(index_bounds(box), [&](Index copy) { hits.push_back(copy); });
   std::ranges::sort(hits, std::greater());
   LocalGeometry local;
   local.reset(box, background_);

@@ -83,7 +83,7 @@ double depth_along(const std::vector<double>& offsets, double size) {
 }
 
 // The number of copies whose edges pass through the cell around `centre`. The count stops at one past the limit.
-int outlines_in_cell(const Outline& outline, const Box& bounds, const Lattice& lattice, Point centre) {
+int outlines_in_cell(const Outline& outline, const Box& bounds, const CopyOffsets& lattice, Point centre) {
   const Box cell = Box{centre, centre}.grown(0.5);
   int count = 0;
   for (const double y : offsets_within(lattice[1], cell.low.y - bounds.high.y, cell.high.y - bounds.low.y)) {
@@ -119,7 +119,7 @@ void merge_close_copies(Outline& outline, Repeat& repeat, const Grid& grid) {
 }
 
 // It counts edges at a few places along the outline of the middle copy.
-void refuse_dense_overlap(const Outline& outline, Lattice lattice, const std::string& key) {
+void refuse_dense_overlap(const Outline& outline, CopyOffsets lattice, const std::string& key) {
   constexpr std::size_t kPlaces = 16;
   for (std::vector<double>& offsets : lattice) std::ranges::sort(offsets);
   const Box bounds = Box::around(outline);

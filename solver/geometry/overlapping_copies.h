@@ -14,9 +14,9 @@ namespace wavetile {
 void merge_close_copies(Outline& outline, Repeat& repeat, const Grid& grid);
 
 // The offsets, in cells, at which a shape is drawn along x and along y.
-using Lattice = std::array<std::vector<double>, 2>;
+using CopyOffsets = std::array<std::vector<double>, 2>;
 
 // Throws InputError with `key` if too many copies cover one cell, or have edges that pass through one.
-void refuse_dense_overlap(const Outline& outline, Lattice lattice, const std::string& key);
+void refuse_dense_overlap(const Outline& outline, CopyOffsets lattice, const std::string& key);
 
 }  // namespace wavetile
