@@ -23,6 +23,11 @@ struct Lattice {
     const Rect shared = cells.clipped(to);
     return {{x(column_at(shared.x0)), y(row_at(shared.y0)), shared.x1, shared.y1}, stride};
   }
+  // The columns and rows that a clipped() part of it takes.
+  [[nodiscard]] constexpr Rect places_of(const Lattice& part) const {
+    const Index column = column_at(part.cells.x0), row = row_at(part.cells.y0);
+    return {column, row, column + part.columns(), row + part.rows()};
+  }
 };
 
 }  // namespace wavetile

@@ -107,6 +107,8 @@ void add_schedule_options(CLI::App& command, Schedule& schedule) {
   add_parsed_option(command, {"--simd", "portable|avx2|avx512", sets, "The CPU's vector instructions"}, parse_simd,
                     schedule)
       ->group(group);
+  command.add_flag("--step-all-cells", schedule.steps_all_cells, "Step even the cells that no wave has reached")
+      ->group(group);
   command
       .add_flag_callback(
           "--show-schedule", [] { spdlog::set_level(spdlog::level::debug); },

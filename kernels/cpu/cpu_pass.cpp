@@ -39,10 +39,11 @@ std::vector<std::optional<TileProgram>> programs_of_tiles(Device& cpu, const Gri
 class CpuPassRunner final : public PassRunner {
  public:
   CpuPassRunner(Device& cpu, const GridTables& tables, const TileLists& tiles, const FeaturePlaces& places,
-                InstructionSet set)
+                InstructionSet set, bool steps_all_cells)
       : tables_(tables),
         tiles_(tiles),
         programs_(programs_of_tiles(cpu, tables, tiles, places)),
+        steps_all_cells_(steps_all_cells),
         quiet_(tables, tiles),
         taken_(tiles.count) {
     for (Index n = 0; n < std::min<Index>(cpu.threads(), tiles.count); ++n) {
@@ -50,8 +51,10 @@ class CpuPassRunner final : public PassRunner {
     }
   }
 
-  // First-touch placement: Linux puts a page on the NUMA node of the thread that first writes to it.
+  // First-touch placement: Linux puts a page on the NUMA node of the thread that first writes to it. A single thread
+  // leaves that to the passes, which touch no memory beyond the waves.
   void claim_memory(const Pass& pass) override {
+    if (rings_.size() == 1 && !steps_all_cells_) return;
     run_shares(static_cast<int>(rings_.size()), [&](int thread) {
       for (Index n = first_tile_of(thread); n < first_tile_of(thread + 1); ++n) {
         for (float* state : {pass.from, pass.to}) touch(tiles_.tiles[n], state);
@@ -62,14 +65,14 @@ class CpuPassRunner final : public PassRunner {
   // Each thread starts on the same range of tiles at every pass, so that their memory stays near it. It then steals the
   // tiles that the others have not reached, from the far end of their ranges.
   void run(const Pass& pass) override {
-    quiet_.begin_pass(pass, static_cast<int>(rings_.size()));
+    if (!steps_all_cells_) quiet_.begin_pass(pass, static_cast<int>(rings_.size()));
     const Index pass_number = ++pass_number_;
     const auto step_tiles = [&](int thread) {
       const FlushDenormals flush;
       const auto try_tile = [&](Index n) {
         if (taken_[n].load(std::memory_order_relaxed) == pass_number || taken_[n].exchange(pass_number) == pass_number)
           return;
-        quiet_.for_each_stepped_piece(tiles_.tiles[n],
+        quiet_.for_each_stepped_piece(tiles_.tiles[n], pass.active,
                                       [&](const Tile& piece) { rings_[thread].sweep(piece, *programs_[n], pass); });
       };
       const Index first = first_tile_of(thread);
@@ -93,6 +96,7 @@ class CpuPassRunner final : public PassRunner {
   GridTables tables_;
   TileLists tiles_;
   std::vector<std::optional<TileProgram>> programs_;
+  bool steps_all_cells_;
   QuietPages quiet_;
   std::deque<RowRing> rings_;
   std::vector<std::atomic<Index>> taken_;  // for each tile, the number of the last pass in which a thread took it
@@ -102,8 +106,9 @@ class CpuPassRunner final : public PassRunner {
 }  // namespace
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
-                                             const FeaturePlaces& places, InstructionSet instruction_set) {
-  return std::make_unique<CpuPassRunner>(device, tables, tiles, places, instruction_set);
+                                             const FeaturePlaces& places, InstructionSet instruction_set,
+                                             bool steps_all_cells) {
+  return std::make_unique<CpuPassRunner>(device, tables, tiles, places, instruction_set, steps_all_cells);
 }
 
 }  // namespace wavetile::cpu

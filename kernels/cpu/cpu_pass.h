@@ -9,6 +9,7 @@
 namespace wavetile::cpu {
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
-                                             const FeaturePlaces& places, InstructionSet instruction_set);
+                                             const FeaturePlaces& places, InstructionSet instruction_set,
+                                             bool steps_all_cells);
 
 }  // namespace wavetile::cpu

@@ -138,10 +138,11 @@ void QuietPages::begin_pass(const Pass& pass, int threads) {
 }
 
 // A gap of one row of pages is stepped too, since the halos of two pieces would cost as much.
-void QuietPages::for_each_stepped_piece(const Tile& tile, const std::function<void(const Tile&)>& visit) const {
-  if (unstepped_ == 0) return visit(tile);
-  const Rect own{tile.x0, tile.y0, tile.x1, tile.y1};
-  Rect stepped;
+void QuietPages::for_each_stepped_piece(const Tile& tile, const Rect& active,
+                                        const std::function<void(const Tile&)>& visit) const {
+  const Rect own = active.clipped({tile.x0, tile.y0, tile.x1, tile.y1});
+  if (own.empty()) return;
+  Rect stepped = unstepped_ == 0 ? own : Rect{};
   const auto finish_piece = [&] {
     if (stepped.empty()) return;
     const Rect cells = std::exchange(stepped, {}).clipped(own);
@@ -152,6 +153,7 @@ void QuietPages::for_each_stepped_piece(const Tile& tile, const std::function<vo
     piece.y1 = static_cast<int>(cells.y1);
     visit(piece);
   };
+  if (unstepped_ == 0) return finish_piece();
   for_each_page_in(pages_under(own), [&](Index x, Index y) {
     if (statuses_[pages_.offset(x, y)] == Status::kQuiet) return;
     if (y * kPageSide > stepped.y1 + kPageSide) finish_piece();

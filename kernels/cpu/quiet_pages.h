@@ -21,8 +21,10 @@ class QuietPages {
   // one before, all pages count as reached.
   void begin_pass(const Pass& pass, int threads);
 
-  // Calls visit(piece) for the rectangles of a tile that this pass must step. They do not overlap.
-  void for_each_stepped_piece(const Tile& tile, const std::function<void(const Tile&)>& visit) const;
+  // Calls visit(piece) for the rectangles of a tile that this pass must step, which do not overlap and are within
+  // Pass::active. Until begin_pass() is first called, all pages count as reached.
+  void for_each_stepped_piece(const Tile& tile, const Rect& active,
+                              const std::function<void(const Tile&)>& visit) const;
 
  private:
   enum class Status : std::uint8_t { kQuiet, kProbed, kBesideReached, kReached };

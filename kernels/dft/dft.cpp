@@ -93,14 +93,20 @@ WAVETILE_WITH_FMA void fill_phasors(const DftTask& task, Index first_angle, Phas
 // The task must have at most kTileSamples samples. The threads share out runs of signals within blocks of angles.
 void add_on_cpu(const Device& device, const DftTask& task) {
   constexpr Index kRun = 16 * kTileSignals;
-  const Index runs = ceil_div(task.signals, kRun);
-  const int threads = device.threads_for(task.angle_count * task.samples.count * task.signals / 4);
+  const SignalSubset& nonzero = task.samples.nonzero;
+  const Index members = nonzero.size(task.signals), runs = ceil_div(members, kRun);
+  const int threads = device.threads_for(task.angle_count * task.samples.count * members / 4);
   parallel_stretches(threads, ceil_div(task.angle_count, kBlockAngles) * runs, [&](Index first, Index end) {
     const FlushDenormals flush;
     PhasorBlock block;
     for (Index n = first; n < end; ++n) {
       if (block.first_angle != n / runs * kBlockAngles) fill_phasors(task, n / runs * kBlockAngles, block);
-      add_signals(task, block, n % runs * kRun, std::min((n % runs + 1) * kRun, task.signals));
+      const Index run_end = std::min((n % runs + 1) * kRun, members);
+      for (Index member = n % runs * kRun, length = 0; member < run_end; member += length) {
+        length = nonzero.run_length(member, run_end);
+        const Index signal = nonzero.signal(member);
+        add_signals(task, block, signal, signal + length);
+      }
     }
   });
 }
@@ -122,7 +128,7 @@ RunningDft::RunningDft(Device& device, Index signals, std::span<const Turns> ang
       next_last_(device, signals) {}
 
 void RunningDft::add(const Samples& samples, Fade fade) {
-  if (sums_.size() == 0) return;
+  if (sums_.size() == 0 || samples.nonzero.size(signals()) == 0) return;
   Device& device = sums_.device();
   const Index most = device.is_gpu() ? samples.count : kTileSamples;
   for (Index n = 0; n < samples.count; n += most) {

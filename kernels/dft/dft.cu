@@ -12,12 +12,14 @@ constexpr int kSamplesPerRound = 32;
 // A thread keeps the sums of one signal at `Angles` angles in registers. Blocks that read the same signals are
 // neighbours, so that the samples come from memory once.
 template <int Angles>
-__global__ void __launch_bounds__(kDftThreads) running_dft_kernel(const DftTask task, unsigned angle_groups) {
+__global__ void __launch_bounds__(kDftThreads)
+    running_dft_kernel(const DftTask task, Index members, unsigned angle_groups) {
   static_assert(kSamplesPerRound * Angles <= kDftThreads);
   __shared__ Phasor phasors[kSamplesPerRound][Angles];
   const Index first_angle = Index{blockIdx.x % angle_groups} * Angles;
-  const Index signal = Index{blockIdx.x / angle_groups} * kDftThreads + threadIdx.x;
-  const bool has_signal = signal < task.signals;
+  const Index member = Index{blockIdx.x / angle_groups} * kDftThreads + threadIdx.x;
+  const bool has_signal = member < members;
+  const Index signal = task.samples.nonzero.signal(member);
   wait_for_earlier_kernels();
   let_next_kernel_start();
 
@@ -71,14 +73,15 @@ __global__ void __launch_bounds__(kDftThreads) running_dft_kernel(const DftTask 
 template <int Angles>
 void launch_running_dft(Device& device, const DftTask& task) {
   const auto angle_groups = static_cast<unsigned>(ceil_div(task.angle_count, Angles));
-  const auto blocks = static_cast<unsigned>(ceil_div(task.signals, kDftThreads) * angle_groups);
+  const Index members = task.samples.nonzero.size(task.signals);
+  const auto blocks = static_cast<unsigned>(ceil_div(members, kDftThreads) * angle_groups);
   cudaLaunchAttribute early = early_start(device);
   const cudaLaunchConfig_t config{.gridDim = dim3(blocks),
                                   .blockDim = dim3(kDftThreads),
                                   .stream = stream_of(device),
                                   .attrs = &early,
                                   .numAttrs = 1};
-  check(cudaLaunchKernelEx(&config, running_dft_kernel<Angles>, task, angle_groups), "the running DFT");
+  check(cudaLaunchKernelEx(&config, running_dft_kernel<Angles>, task, members, angle_groups), "the running DFT");
 }
 
 }  // namespace

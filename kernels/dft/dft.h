@@ -6,6 +6,7 @@
 
 #include "kernels/device/buffer.h"
 #include "kernels/dft/phasor.h"
+#include "kernels/dft/signal_subset.h"
 
 namespace wavetile {
 
@@ -14,6 +15,7 @@ struct Samples {
   const float* data = nullptr;
   Index signal_pitch = 0, sample_pitch = 0;
   Index first = 0, count = 0;
+  SignalSubset nonzero;  // every other signal has been zero in all samples so far, and is not read
 
   // `n` counts from the sample `first`.
   [[nodiscard]] WAVETILE_INLINE float at(Index signal, Index n) const {
@@ -21,7 +23,7 @@ struct Samples {
   }
   // `length` of the samples, from the n-th on.
   [[nodiscard]] Samples part(Index n, Index length) const {
-    return {data + n * sample_pitch, signal_pitch, sample_pitch, first + n, length};
+    return {data + n * sample_pitch, signal_pitch, sample_pitch, first + n, length, nonzero};
   }
 };
 

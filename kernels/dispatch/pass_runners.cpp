@@ -16,7 +16,7 @@ std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& t
   if constexpr (kHasCuda) {
     if (device.is_gpu()) return cuda::make_pass_runner(device, tables, tiles, options.shares_device);
   }
-  return cpu::make_pass_runner(device, tables, tiles, places, options.instruction_set);
+  return cpu::make_pass_runner(device, tables, tiles, places, options.instruction_set, options.steps_all_cells);
 }
 
 int tiles_at_once(Device& device) {

@@ -11,7 +11,8 @@ namespace wavetile {
 
 struct PassOptions {
   InstructionSet instruction_set = InstructionSet::kPortable;  // on a CPU
-  bool shares_device = false;  // whether other runs step on the same GPU at the same time
+  bool shares_device = false;    // whether other runs step on the same GPU at the same time
+  bool steps_all_cells = false;  // whether a CPU steps even the pages that no wave has reached
 };
 
 // The memory that `tables` and `tiles` point to must outlive the runner.

@@ -53,12 +53,13 @@ WAVETILE_WITH_FMA void centre_row(const std::array<const float*, 4>& faces, cons
 
 WAVETILE_WITH_FMA void write_area_row(const ReadArea& area, const float* centres, Index row) {
   const ReadArea own = area;
-  float* const values = own.values + row * own.columns;
+  float* const values = own.values + row * own.pitch;
+  const Index columns = own.lattice.columns();
   if (own.lattice.stride == 1) {
 #pragma omp simd
-    for (Index n = 0; n < own.columns; ++n) values[n] = own.scaled(centres[n]);
+    for (Index n = 0; n < columns; ++n) values[n] = own.scaled(centres[n]);
   } else {
-    for (Index n = 0; n < own.columns; ++n) values[n] = own.scaled(centres[n * own.lattice.stride]);
+    for (Index n = 0; n < columns; ++n) values[n] = own.scaled(centres[n * own.lattice.stride]);
   }
 }
 

@@ -20,7 +20,7 @@ struct ReadArea {
   int plane, part;
   float scale;
   float* values;
-  Index columns = lattice.columns();
+  Index pitch;  // from one row of the values to the next
 
   // Interpolates an in-plane field from four faces in a line to the centre between the middle two: by a cubic, but
   // linearly beside a wall or a cell whose z field is held at zero. `updates` are the z field's update coefficients in
@@ -37,10 +37,9 @@ struct ReadArea {
   WAVETILE_INLINE void operator()(Index column, Index band) const {
     const int x = static_cast<int>(lattice.x(column));
     const auto y_of = [&](int n) { return static_cast<int>(lattice.y(band * kBandRows + n)); };
-    float* const first = values + band * kBandRows * columns + column;
+    float* const first = values + band * kBandRows * pitch + column;
     if (plane != kPlaneZ) {
-      for (int n = 0; n < kBandRows && y_of(n) < lattice.cells.y1; ++n)
-        first[n * columns] = scaled(in_plane(x, y_of(n)));
+      for (int n = 0; n < kBandRows && y_of(n) < lattice.cells.y1; ++n) first[n * pitch] = scaled(in_plane(x, y_of(n)));
       return;
     }
     float fields[kBandRows];
@@ -49,7 +48,7 @@ struct ReadArea {
       fields[n] = y_of(n) < lattice.cells.y1 ? reader.dense(plane, part, x, y_of(n)) : 0;
     WAVETILE_UNROLL
     for (int n = 0; n < kBandRows; ++n) {
-      if (y_of(n) < lattice.cells.y1) first[n * columns] = scaled(fields[n]);
+      if (y_of(n) < lattice.cells.y1) first[n * pitch] = scaled(fields[n]);
     }
   }
 

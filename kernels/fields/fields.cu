@@ -4,6 +4,7 @@
 #include "kernels/fields/area_readout.h"
 #include "kernels/fields/for_each_cell.h"
 #include "kernels/fields/halo.h"
+#include "kernels/fields/nonzero_blocks.h"
 #include "kernels/fields/page_copies.h"
 #include "kernels/fields/readout.h"
 #include "kernels/fields/wave_signals.h"
@@ -39,6 +40,7 @@ void for_each_cell(Device& gpu, Index columns, Index rows, const Job& job) {
 
 template void for_each_cell(Device&, Index, Index, const CopyHalo&);
 template void for_each_cell(Device&, Index, Index, const CopyPages&);
+template void for_each_cell(Device&, Index, Index, const MarkNonzeroBlocks&);
 template void for_each_cell(Device&, Index, Index, const ReadArea&);
 template void for_each_cell(Device&, Index, Index, const ReadPoints&);
 template void for_each_cell(Device&, Index, Index, const SumZEnergy&);

@@ -34,6 +34,10 @@ struct Pass {
   float* record = nullptr;
   bool records_fluxes = true;  // false if only the z field is read from the record
   Overflow* overflow = nullptr;
+  // No cell outside it is other than zero after this launch, so a runner need not step or store those. It never shrinks
+  // during a run, so both copies of the state, and the record of the probes there, are zero already. Its columns are
+  // whole quads.
+  Rect active{0, 0, Index{1} << 30, Index{1} << 30};
 };
 
 // Where a slot's floats are in a pass's drive or record.

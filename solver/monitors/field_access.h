@@ -40,8 +40,10 @@ class FieldAccess {
   // The cells that this rank steps, which with one rank are the whole grid. Traces and point sets may lie anywhere, and
   // give every rank the same values. A monitor over an area handles only these cells.
   [[nodiscard]] virtual Rect own_cells() const = 0;
+  // Outside these cells every field has been zero so far. The rectangle never shrinks, and may extend beyond the grid.
+  [[nodiscard]] virtual Rect reached_cells() const { return own_cells(); }
   // Call it during Monitor::observe(). It writes a component at the centres of the lattice's cells, row-major, one
-  // part after the other.
+  // part after the other. It skips those outside reached_cells(), whose values must therefore begin as zero.
   virtual void read_area(Component component, const Lattice& lattice, float* values) = 0;
 };
 

@@ -56,12 +56,12 @@ class AreaDft final : public SpectralMonitor {
       fields().read_area(component_of(field), own_, row);
       row += signals_of_a_field();
     }
-    if (area_rows_->is_full()) area_sums_->add(area_rows_->take());
+    if (area_rows_->is_full()) add_rows();
   }
 
   void serialize(Archive& archive) override {
     SpectralMonitor::serialize(archive);
-    area_sums_->add(area_rows_->take());
+    add_rows();
     area_sums_->serialize_distributed(archive, std::ssize(recorded_) * grid().parts());
   }
 
@@ -91,6 +91,13 @@ class AreaDft final : public SpectralMonitor {
     return stencils;
   }
 
+  void add_rows() {
+    Samples samples = area_rows_->take();
+    const Lattice reached = own_.clipped(fields().reached_cells());
+    if (reached.count() < own_.count()) samples.nonzero = {own_.columns(), own_.rows(), own_.places_of(reached)};
+    area_sums_->add(samples);
+  }
+
   void write_axis(const std::string& name, const Axis& axis, Index first, Index count) {
     std::vector<double> centres(count);
     for (Index n = 0; n < count; ++n) centres[n] = axis.centre(first + n * all_.stride);
@@ -98,7 +105,7 @@ class AreaDft final : public SpectralMonitor {
   }
 
   void write_results() override {
-    area_sums_->add(area_rows_->take());
+    add_rows();
     write_axis("x", grid().x, all_.cells.x0, all_.columns());
     write_axis("y", grid().y, all_.cells.y0, all_.rows());
     const Index piece_rows = std::min(ceil_div(kPieceValues, all_.columns()), own_.rows());

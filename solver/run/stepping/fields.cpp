@@ -54,7 +54,7 @@ void Fields::serialize(Archive& archive) {
   archive.serialize(step_);
   serialize_grid_state(archive, plan_, stepper_.state());
   if (!archive.is_loading()) return;
-  stepper_.exchange_halo();
+  stepper_.adopt_state();
   record_begin_ = step_;
   const Index block_begin = round_down(step_, block_steps_);
   if (step_ > block_begin) drive_.fill(block_begin, block_steps_);
@@ -86,12 +86,22 @@ void Fields::sum_z_energy(const Rect& cells, Index band_rows, double* values) {
                 SumZEnergy{reader(), plan_.patch().in_frame(cells), band_rows, values});
 }
 
+Rect Fields::reached_cells() const {
+  const Rect cells = stepper_.reached();
+  const Rect& stored = plan_.patch().stored();
+  return {stored.x0 + cells.x0, stored.y0 + cells.y0, stored.x0 + cells.x1, stored.y0 + cells.y1};
+}
+
 void Fields::read_area(Component component, const Lattice& lattice, float* values) {
-  const Lattice in_frame{plan_.patch().in_frame(lattice.cells), lattice.stride};
+  const Lattice reached = lattice.clipped(reached_cells());
+  if (reached.count() == 0) return;
+  const Lattice in_frame{plan_.patch().in_frame(reached.cells), lattice.stride};
+  const Rect places = lattice.places_of(reached);
+  values += places.y0 * lattice.columns() + places.x0;
   const auto scale = static_cast<float>(plan_.scales().field(component));
   for (int part = 0; part < plan_.tables().parts; ++part) {
-    wavetile::read_area(device(),
-                        {reader(), in_frame, plane_of(component), part, scale, values + part * lattice.count()});
+    wavetile::read_area(device(), {reader(), in_frame, plane_of(component), part, scale,
+                                   values + part * lattice.count(), lattice.columns()});
   }
 }
 

@@ -50,6 +50,7 @@ class Fields final : public FieldAccess {
   void read_point_set(PointSetId point_set, float* values) override { point_sets_.read(point_set, reader(), values); }
   void complete_point_reads() override { point_sets_.complete_reads(); }
   [[nodiscard]] Rect own_cells() const override { return plan_.patch().cells(); }
+  [[nodiscard]] Rect reached_cells() const override;
   void read_area(Component component, const Lattice& lattice, float* values) override;
 
  private:

@@ -13,7 +13,8 @@ struct Schedule {
   std::optional<int> depth;  // steps in a pass
   std::optional<int> tile_width, tile_height;
   std::optional<InstructionSet> instruction_set;
-  bool shares_device = false;  // with other runs that step at the same time
+  bool shares_device = false;    // with other runs that step at the same time
+  bool steps_all_cells = false;  // even those that no wave has reached
 };
 
 }  // namespace wavetile

@@ -30,7 +30,7 @@ SlabAreas split_slab(const Patch& patch, Index rows) {
 }  // namespace
 
 Stepper::Stepper(Plan& plan, const Schedule& schedule, Communicator comm)
-    : plan_(plan), comm_(std::move(comm)), tuner_(plan, schedule) {}
+    : plan_(plan), comm_(std::move(comm)), schedule_(schedule), tuner_(plan, schedule) {}
 
 void Stepper::reset(const Workload& workload, Pass idle_pass) {
   const Index size = plan_.tables().parts * plan_.tables().part_size;
@@ -55,6 +55,8 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
     }
   }
   revision_ = plan_.revision();
+  wavefront_.reset();
+  if (!schedule_.steps_all_cells && !has_resident_tiles() && Wavefront::is_worthwhile(plan_)) wavefront_.emplace(plan_);
 }
 
 void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
@@ -75,12 +77,23 @@ Index Stepper::advance(Pass pass, Index steps) {
   pass.from = state_.data();
   pass.to = next_state_.data();
   fit_pass(pass, steps, plan_, edges_ ? *edges_ : *interior_);
+  if (wavefront_) {
+    wavefront_->advance(Index{pass.steps} * pass.repeats);
+    if (wavefront_->covers_most()) wavefront_.reset();
+  }
+  pass.active = reached();
   if (edges_) edges_->run(pass);
   halo_->start(pass.to);
   if (interior_) interior_->run(pass);
   halo_->finish(pass.to);
   if (pass.repeats % 2 == 1) std::swap(state_, next_state_);
+  if (wavefront_) wavefront_->observe(state_.data());
   return Index{pass.steps} * pass.repeats;
+}
+
+void Stepper::adopt_state() {
+  wavefront_.reset();
+  exchange_halo();
 }
 
 void Stepper::exchange_halo() {

@@ -5,6 +5,7 @@
 
 #include "solver/run/stepping/halo.h"
 #include "solver/run/stepping/tuning.h"
+#include "solver/run/stepping/wavefront.h"
 
 namespace wavetile {
 
@@ -19,6 +20,9 @@ class Stepper {
   // The copy that holds the fields now.
   [[nodiscard]] float* state() { return state_.data(); }
 
+  // The cells of the frame outside which the fields have been zero throughout this run.
+  [[nodiscard]] Rect reached() const { return wavefront_ ? wavefront_->reached() : Pass{}.active; }
+
   // Sets the fields to zero for a new run. If the plan has changed since the last one, it also cuts the tiles again.
   // `idle_pass` has the run's record and no drive, and is timed if the tiles are to be tuned.
   void reset(const Workload& workload, Pass idle_pass);
@@ -27,20 +31,23 @@ class Stepper {
   // length.
   Index advance(Pass pass, Index steps);
 
-  // Brings the halo up to date after the state has been written from outside.
-  void exchange_halo();
+  // Call it after the state has been written from outside.
+  void adopt_state();
 
  private:
+  void exchange_halo();
   void cut_tiles(const Workload& workload, const Pass& idle_pass);
 
   Plan& plan_;
   Communicator comm_;
+  Schedule schedule_;
   TileTuner tuner_;
   Buffer<float> state_, next_state_;
   // The rows that other ranks need are stepped first, and travel while the interior is stepped. Either may be null.
   std::unique_ptr<Tiling> edges_, interior_;
   int depth_ = 0;
   std::optional<Halo> halo_;
+  std::optional<Wavefront> wavefront_;      // while enough cells lie beyond it
   std::optional<Plan::Revision> revision_;  // of the plan that the tiles and the halo were made for
 };
 

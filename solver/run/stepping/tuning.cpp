@@ -80,9 +80,9 @@ class TilingMaker {
 
   [[nodiscard]] std::unique_ptr<Tiling> make(CutRule rule) const {
     rule.live = plan_.tables().live;
-    return std::make_unique<Tiling>(
-        plan_, features_, areas_, limited_by(rule, schedule_, plan_.device().is_gpu()),
-        PassOptions{schedule_.instruction_set.value_or(best_instruction_set()), schedule_.shares_device});
+    return std::make_unique<Tiling>(plan_, features_, areas_, limited_by(rule, schedule_, plan_.device().is_gpu()),
+                                    PassOptions{schedule_.instruction_set.value_or(best_instruction_set()),
+                                                schedule_.shares_device, schedule_.steps_all_cells});
   }
 
   // The tiles are resident only if the cut asks for that and it is possible.

@@ -58,6 +58,7 @@ struct Leg {
   Index stop_at = std::numeric_limits<Index>::max();  // where the last rank gets a signal
   bool uses_network = ranks > 1;
   Device* gpu_of_network = nullptr;
+  Schedule schedule;
 };
 
 struct Outcome {
@@ -76,7 +77,7 @@ Outcome run_leg(const Model& model, ResultSink& sink, const Leg& leg) {
       return comm.rank() + 1 < comm.size() || now.step < leg.stop_at;
     };
     const RunSummary summary =
-        simulate(std::move(run), *device, sink, {}, {keep_going, comm.is_root() ? leg.store : nullptr});
+        simulate(std::move(run), *device, sink, leg.schedule, {keep_going, comm.is_root() ? leg.store : nullptr});
     if (comm.is_root()) outcome.summary = summary;
   };
   outcome.failures = on_thread_ranks(leg.ranks, job, leg.gpu_of_network);
@@ -161,6 +162,28 @@ TEST_P(SharedRun, ResumesOnOtherRanksAndDevicesToTheSameResults) {
     EXPECT_EQ(last.summary.end_reason, unbroken.end_reason);
     expect_same(store.results, expected, tolerance_for(name));
   }
+}
+
+// The wave crosses from rank to rank, and has yet to fill the grid at the end.
+TEST(Resuming, AndRanksSkipOnlyCellsThatNoWaveHasReached) {
+  const Model model = Config::parse(R"(
+domain: {x: [0, 4], y: [0, 3], cell: 0.01}
+sources: [{type: current, x: 0.3, y: 0.6, waveform: {shape: ricker, frequency: 1 GHz}}]
+monitors:
+  map: {type: dft, fields: [Ez, Hx], frequencies: [1 GHz]}
+  movie: {type: snapshot, every: 100 steps}
+run: {steps: 200}
+)",
+                                    "front", {})
+                          .model();
+  MemorySink expected, shared;
+  ASSERT_THAT(run_leg(model, expected, {.schedule = {.steps_all_cells = true}}).failures, Each(""));
+  ASSERT_THAT(run_leg(model, shared, {3}).failures, Each(""));
+  expect_same(shared, expected, 0);
+  MemoryStore store;
+  ASSERT_TRUE(run_leg(model, store.results, {1, false, &store, 120}).summary.interrupted());
+  ASSERT_THAT(run_leg(model, store.results, {1, false, &store}).failures, Each(""));
+  expect_same(store.results, expected, 0);
 }
 
 // Such a frame is made from readings on either side of the checkpoint.
