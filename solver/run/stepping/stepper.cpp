@@ -56,7 +56,8 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
   }
   revision_ = plan_.revision();
   wavefront_.reset();
-  if (!schedule_.steps_all_cells && !has_resident_tiles() && Wavefront::is_worthwhile(plan_)) wavefront_.emplace(plan_);
+  const bool can_skip_tiles = interior_ && !interior_->is_resident();
+  if (can_skip_tiles && !schedule_.steps_all_cells && Wavefront::is_worthwhile(plan_)) wavefront_.emplace(plan_);
 }
 
 void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
