@@ -18,8 +18,10 @@ from workloads import (Config, corner_pulse, crystal, films, wide_beam, with_cro
 
 ROOT = Path(__file__).parent.parent
 B_SCAN = ROOT / "configs" / "radar_bscan.yaml"
-CUDA = ("--device", "cuda")
-ONE_CORE = ("--device", "cpu", "--threads", "1")
+# The baselines step every cell, so beside them the program skips none. Whole jobs run with the defaults.
+CUDA = ("--device", "cuda", "--step-all-cells")
+ALL_CORES = ("--device", "cpu", "--step-all-cells")
+ONE_CORE = (*ALL_CORES, "--threads", "1")
 
 
 def mpirun(count: int) -> list[str]:
@@ -131,7 +133,7 @@ def cores(runner: Runner) -> None:
     """All cores, the memory and the set-up"""
     count = len(os.sched_getaffinity(0))
     one = runner.median(crystal(8192, 192), *ONE_CORE)
-    every = runner.median(crystal(8192, 192 * min(count, 8)), "--device", "cpu")
+    every = runner.median(crystal(8192, 192 * min(count, 8)), *ALL_CORES)
     row(f"crystal 8192², {count} cores", f"{every.rate:6.2f} Gcell-steps/s, {every.rate / one.rate:.1f} × one core's "
                                          f"{one.rate:.2f}")
     smaller = runner.once(crystal(4096, 192), *ONE_CORE)
