@@ -1,4 +1,4 @@
-// The kernel for tiles with poles or in-plane media in scratch rows, and for a tensor in the PML.
+// The kernel for tiles with poles on the z field, and few enough of them for the registers.
 #include "kernels/cuda/step_tiles.cuh"
 
 namespace wavetile::cuda {

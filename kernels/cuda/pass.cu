@@ -3,11 +3,24 @@
 #include <vector>
 
 #include "kernels/cuda/block_memory.cuh"
+#include "kernels/cuda/tile_surface.cuh"
 #include "kernels/device/buffer.h"
 #include "kernels/device/gpu.cuh"
+#include "kernels/tiling/active_tiles.h"
 
 namespace wavetile::cuda {
+
+int shared_scratch_rows(Device& gpu) {
+  return static_cast<int>((properties_of(gpu).sharedMemPerBlockOptin - sizeof(EdgeRows)) / sizeof(ScratchRow));
+}
+
 namespace {
+
+// A kernel that follows another starts on each multiprocessor as that becomes free. If it has few tiles, a block for
+// each lets the card balance them.
+int blocks_for_tiles(int tiles, int multiprocessors, bool is_first) {
+  return !is_first && tiles <= 3 * multiprocessors ? tiles : std::min(tiles, multiprocessors);
+}
 
 // One kernel's share of a pass.
 class KernelLaunch {
@@ -16,18 +29,23 @@ class KernelLaunch {
       : kernel_(kernel),
         early_start_(early_start(gpu)),
         arguments_(arguments),
-        blocks_(std::min(tile_count, properties_of(gpu).multiProcessorCount)),
+        blocks_(blocks_for_tiles(tile_count, properties_of(gpu).multiProcessorCount, arguments.first_tile == 0)),
         arrivals_(gpu, blocks_) {
-    const int most_bytes = static_cast<int>(properties_of(gpu).sharedMemPerBlockOptin);
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_bytes),
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(properties_of(gpu).sharedMemPerBlockOptin)),
           "reserving shared memory");
-    const int room = static_cast<int>((most_bytes - sizeof(EdgeRows)) / sizeof(ScratchRow));
-    arguments_.spill_rows = scratch_rows_for_media(kind);
-    // Shared memory that is not claimed serves as L1, so all of it is claimed only if tiles will be staged there.
-    const bool stages = tile_count > blocks_ && room >= 4 * kMostWarpRows;
-    arguments_.shared_rows = stages ? room : std::min(room, arguments_.spill_rows);
-    arguments_.spill_floats = Index{arguments_.spill_rows} * kBlockThreads * kQuad +
-                              (kind == TileKernel::kSurface ? round_up(arguments.lists.most_element_state, kQuad) : 0);
+    const int room = shared_scratch_rows(gpu);
+    const TileLists& lists = arguments.lists;
+    arguments_.spill_rows = kind == TileKernel::kScratch ? scratch_rows(kind) : 0;
+    // Shared memory that is not claimed serves as L1, so all of it is claimed only if tiles will be staged there, or
+    // for surface elements.
+    const bool stages = tile_count > blocks_ && room >= kStagingRows;
+    const bool has_surface = kind <= TileKernel::kSurfaces && lists.most_surface.elements > 0;
+    arguments_.shared_rows = stages || has_surface ? room : lists.is_resident ? 0 : std::min(room, scratch_rows(kind));
+    const auto& [elements, points, size] = lists.most_surface;
+    arguments_.spill_floats =
+        (Index{arguments_.spill_rows} * kBlockThreads + (has_surface ? SurfaceLists(elements, points, size).end : 0)) *
+        kQuad;
     spill_ = Buffer<float>(gpu, arguments_.spill_floats * blocks_);
     arguments_.spill = spill_.data();
     arguments_.arrivals = arrivals_.data();
@@ -54,13 +72,14 @@ class KernelLaunch {
 
  private:
   // The most that any of the kernel's classes with tiles needs.
-  [[nodiscard]] int scratch_rows_for_media(TileKernel kind) const {
+  [[nodiscard]] int scratch_rows(TileKernel kind) const {
+    const int pole_planes = planes_of_poles(arguments_.lists.most_poles, arguments_.tables.pole_components);
     int most = 0;
     for (int n = first_class_of(kind); n < end_class_of(kind); ++n) {
       const GpuClass& shape = kGpuClasses[n];
-      if ((shape.features & kScratchFeatures) == 0 || arguments_.lists.class_ends[n] == 0) continue;
-      const int pole_planes = planes_of_poles(arguments_.lists.most_poles, arguments_.tables.pole_components);
-      most = std::max(most, (first_pole_plane(shape.features) + pole_planes) * shape.rows);
+      if (arguments_.lists.class_ends[n] == 0) continue;
+      most = std::max(most, shape.poles == kAnyPoles ? (first_pole_plane(shape.features) + pole_planes) * shape.rows
+                                                     : shape.shared_rows());
     }
     return most;
   }
@@ -76,22 +95,22 @@ class KernelLaunch {
 class GpuPassRunner final : public PassRunner {
  public:
   GpuPassRunner(Device& gpu, const GridTables& tables, const TileLists& tiles, bool shares_device)
-      : gpu_(gpu), shares_device_(shares_device) {
+      : gpu_(gpu), tables_(tables), active_(gpu, tiles, tables.frame), shares_device_(shares_device) {
     stream_of(gpu);  // makes the device current
-    PassArguments arguments{
-        .tables = tables, .lists = tiles, .lowest_row = static_cast<int>(halo_bottom(0, 0, tables.live))};
-    if (tiles.is_resident) {
-      add_launch(TileKernel::kRegister, resident_kernel(), arguments);
-      return;
-    }
-    add_launch(TileKernel::kSurface, tile_kernel<TileKernel::kSurface>(), arguments);
-    add_launch(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>(), arguments);
-    add_launch(TileKernel::kRegister, tile_kernel<TileKernel::kRegister>(), arguments);
+    add_launches();
+    const int multiprocessors = properties_of(gpu).multiProcessorCount;
+    const bool is_one_kernel =
+        launches_.size() == 1 && (tiles.is_resident || tiles_before(end_class_of(TileKernel::kDispersive)) == 0);
+    // A large grid would gain nothing from repeating, and would be slow to answer a signal.
+    can_repeat_ = is_one_kernel && !shares_device && properties_of(gpu).cooperativeLaunch != 0 &&
+                  tiles.count <= kFewWaves * multiprocessors;
+    skips_tiles_ = tiles.count > multiprocessors;
   }
 
   // A pass that starts early holds multiprocessors while it waits, so it does not if other runs could use them.
   void run(const Pass& pass) override {
     cudaStream_t stream = stream_of(gpu_);
+    if (skips_tiles_ && active_.cover(pass.active)) add_launches();
     for (KernelLaunch& kernel : launches_) kernel.launch(pass, stream, !shares_device_ || &kernel != launches_.data());
   }
 
@@ -99,22 +118,33 @@ class GpuPassRunner final : public PassRunner {
   [[nodiscard]] bool can_repeat() const override { return can_repeat_; }
 
  private:
-  // Gives `kernel` the tiles from arguments.first_tile to the last of its classes, if there are any, and moves
-  // first_tile past them.
-  void add_launch(TileKernel kind, PassKernel kernel, PassArguments& arguments) {
-    const int* const class_ends = arguments.lists.class_ends;
-    const int end = *std::max_element(class_ends, class_ends + end_class_of(kind));
-    if (end == arguments.first_tile) return;
-    // A large grid would gain nothing from repeating, and would be slow to answer a signal.
-    can_repeat_ = kind == TileKernel::kRegister && launches_.empty() && !shares_device_ &&
-                  properties_of(gpu_).cooperativeLaunch != 0 &&
-                  end <= kFewWaves * properties_of(gpu_).multiProcessorCount;
-    launches_.emplace_back(gpu_, kernel, kind, arguments, end - arguments.first_tile);
-    arguments.first_tile = end;
+  // How many tiles the classes before this one have.
+  [[nodiscard]] int tiles_before(int tile_class) const {
+    const int* const class_ends = active_.lists().class_ends;
+    return tile_class == 0 ? 0 : *std::max_element(class_ends, class_ends + tile_class);
+  }
+
+  // Replaces the launches by one for each kernel that has tiles.
+  void add_launches() {
+    launches_.clear();
+    PassArguments arguments{
+        .tables = tables_, .lists = active_.lists(), .lowest_row = static_cast<int>(halo_bottom(0, 0, tables_.live))};
+    const auto add = [&](TileKernel kind, PassKernel kernel) {
+      const int end = tiles_before(end_class_of(kind));
+      if (end > arguments.first_tile) launches_.emplace_back(gpu_, kernel, kind, arguments, end - arguments.first_tile);
+      arguments.first_tile = end;
+    };
+    if (arguments.lists.is_resident) return add(TileKernel::kRegister, resident_kernel());
+    add(TileKernel::kScratch, tile_kernel<TileKernel::kScratch>());
+    add(TileKernel::kSurfaces, tile_kernel<TileKernel::kSurfaces>());
+    add(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>());
+    add(TileKernel::kRegister, tile_kernel<TileKernel::kRegister>());
   }
 
   Device& gpu_;
-  bool shares_device_, can_repeat_ = false;
+  GridTables tables_;
+  ActiveTiles active_;
+  bool shares_device_, can_repeat_ = false, skips_tiles_ = false;
   std::vector<KernelLaunch> launches_;
 };
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/physics/arithmetic.h"
-#include "kernels/tiling/gpu_classes.h"
+#include "kernels/tiling/gpu_class.h"
 
 namespace wavetile::cuda {
 
-// A thread's four neighbouring cells of a row. The threads of a warp hold one row of a tile.
+// A thread's four neighbouring cells of a row. The threads of a strip hold one row of a tile.
 struct alignas(16) Quad {
   float a, b, c, d;
 
@@ -41,10 +41,23 @@ __device__ __forceinline__ void store_quad(float* to, Quad quad) {
   *reinterpret_cast<float4*>(to) = make_float4(quad.a, quad.b, quad.c, quad.d);
 }
 
+__device__ __forceinline__ void prefetch_to_l2(const float* from) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+}
+
 // right_of() and left_of() give each cell its neighbour's value. The whole warp must call them, and the outermost cell
-// of the warp gets a meaningless value.
+// of each strip gets a meaningless value.
 inline constexpr unsigned kWholeWarp = 0xffffffffU;
 __device__ __forceinline__ Quad right_of(Quad q) { return {q.b, q.c, q.d, __shfl_down_sync(kWholeWarp, q.a, 1)}; }
 __device__ __forceinline__ Quad left_of(Quad q) { return {__shfl_up_sync(kWholeWarp, q.d, 1), q.a, q.b, q.c}; }
+
+// Takes a value that the whole warp has, and moves it to a register that the warp shares, where the card has those.
+__device__ __forceinline__ float in_uniform_register(float value) {
+#if __CUDA_ARCH__ >= 800
+  return __uint_as_float(__reduce_or_sync(kWholeWarp, __float_as_uint(value)));
+#else
+  return value;
+#endif
+}
 
 }  // namespace wavetile::cuda

@@ -1,4 +1,4 @@
-// The kernel for the common tiles, whose planes all fit in registers.
+// The kernel for the common tiles.
 #include "kernels/cuda/step_tiles.cuh"
 
 namespace wavetile::cuda {

@@ -31,18 +31,19 @@ __device__ __forceinline__ void neighbour_barrier(const PassArguments& arguments
 
 // If the block's tile is of this class, takes it through all the passes and returns true. Call it in the classes'
 // order.
-template <int Number, Features Class = kGpuClasses[Number].features, int Rows = kGpuClasses[Number].resident_rows>
+template <int Number>
 __device__ __forceinline__ bool keep_tile_of_class(const PassArguments& arguments, std::int32_t word, int warp) {
+  using Shape = TileShape<Number, true>;
   if (static_cast<int>(blockIdx.x) >= arguments.lists.class_ends[Number]) return false;
-  TilePlace<Rows> place(arguments, word, warp, 0, false);
-  const TileAddresses<Class, Rows> addresses(place);
+  TilePlace<Shape> place(arguments, word, warp, 0);
+  const TileAddresses<Shape> addresses(place);
   // Each thread watches one other tile.
   const Tile& other = arguments.lists.tiles[min(threadIdx.x, gridDim.x - 1)];
   const bool watches_neighbour =
       threadIdx.x < gridDim.x && threadIdx.x != blockIdx.x && place.reaches(other.x0, other.y0, other.x1, other.y1);
   wait_for_earlier_kernels();
   let_next_kernel_start();
-  TileStepper<Class, Rows, true> stepper(place);
+  TileStepper<Shape> stepper(place);
   stepper.load(false);
 #pragma unroll 1
   for (;;) {
@@ -57,21 +58,30 @@ __device__ __forceinline__ bool keep_tile_of_class(const PassArguments& argument
   }
 }
 
-template <int First, int... Later>
+template <int Number>
+inline constexpr bool kCanBeResident = kGpuClasses[Number].resident_rows > 0;
+
+template <int Number>
+__device__ __forceinline__ bool keep_tile_if_resident(const PassArguments& arguments, std::int32_t word, int warp) {
+  if constexpr (kCanBeResident<Number>) return keep_tile_of_class<Number>(arguments, word, warp);
+  return false;
+}
+
+template <int... Numbers>
 __global__ __launch_bounds__(kBlockThreads,
                              1) void step_resident_tiles(const __grid_constant__ PassArguments arguments) {
   const int warp = warp_number();
   if (warp == 0) clear_outer_edges();
   const std::int32_t word = load_tile_word(arguments.lists, static_cast<int>(blockIdx.x));
-  (keep_tile_of_class<First + Later>(arguments, word, warp) || ...);
+  (keep_tile_if_resident<Numbers>(arguments, word, warp) || ...);
 }
 
 }  // namespace
 
 PassKernel resident_kernel() {
-  return []<int... Later>(std::integer_sequence<int, Later...>) -> PassKernel {
-    return step_resident_tiles<kFirstResidentClass, Later...>;
-  }(std::make_integer_sequence<int, kGpuClassCount - kFirstResidentClass>());
+  return []<int... Numbers>(std::integer_sequence<int, Numbers...>) -> PassKernel {
+    return step_resident_tiles<Numbers...>;
+  }(std::make_integer_sequence<int, kGpuClassCount>());
 }
 
 }  // namespace wavetile::cuda

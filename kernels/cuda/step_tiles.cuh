@@ -30,15 +30,14 @@ struct TileWalk {
 };
 
 // Steps the block's next tiles, for as long as they are of this class.
-template <int Number, Features Class = kGpuClasses[Number].features, int Rows = kGpuClasses[Number].rows>
+template <int Number>
 __device__ __forceinline__ void step_tiles_of_class(const PassArguments& arguments, TileWalk& walk) {
+  using Shape = TileShape<Number>;
   const int end = arguments.lists.class_ends[Number];
-  if (walk.n >= end) return;
-  const bool can_stage = TileRegisters<Class, Rows>::can_stage(arguments);
-  for (bool is_staged = false; walk.n < end; is_staged = can_stage) {
-    const TilePlace<Rows> place(arguments, walk.word, walk.warp, walk.repeat, (Class & kScratchFeatures) != 0);
+  for (bool is_first = true; walk.n < end; is_first = false) {
+    const TilePlace<Shape> place(arguments, walk.word, walk.warp, walk.repeat);
     walk.advance(arguments);
-    TileStepper<Class, Rows>(place).run(is_staged, can_stage && walk.n < end, walk.word);
+    TileStepper<Shape>(place).run(!is_first && TileRegisters<Shape>::can_stage(arguments), walk.n < end, walk.word);
   }
 }
 

@@ -5,15 +5,16 @@
 
 namespace wavetile::cuda {
 
-template <Features Class, int Rows>
+template <class Shape>
 class TileAddresses {
  public:
-  using Registers = TileRegisters<Class, Rows>;
+  using Registers = TileRegisters<Shape>;
+  static constexpr int kRows = Shape::kRows;
 
   // A grid of such tiles is far too small for an offset to need more than 32 bits.
-  __device__ __forceinline__ explicit TileAddresses(const TilePlace<Rows>& place) {
+  __device__ __forceinline__ explicit TileAddresses(const TilePlace<Shape>& place) {
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
+    for (int r = 0; r < kRows; ++r) {
       CellRow unused;
       int n = r * kStates;
       Registers::for_each_state(place, r, unused, [&](Quad& /*values*/, Index offset, bool exists) {
@@ -28,7 +29,7 @@ class TileAddresses {
   }
 
   // Bypasses L1, which may still hold the values that these cells had two passes ago.
-  __device__ __forceinline__ void load_halo(const TilePlace<Rows>& place, Registers& cells) const {
+  __device__ __forceinline__ void load_halo(const TilePlace<Shape>& place, Registers& cells) const {
     const auto* from = reinterpret_cast<const char*>(place.from());
     for_each(place, cells, [&](int r, int n, Quad& values) {
       if ((halo_rows_ >> r & 1) != 0) values = load_fresh_quad(reinterpret_cast<const float*>(from + bytes_[n]));
@@ -36,7 +37,7 @@ class TileAddresses {
   }
 
   // After the last pass it stores all the tile's own cells, and before that only those in a neighbour's halo.
-  __device__ __forceinline__ void store(const TilePlace<Rows>& place, Registers& cells) const {
+  __device__ __forceinline__ void store(const TilePlace<Shape>& place, Registers& cells) const {
     const unsigned stored = place.repeat + 1 < place.arguments.pass.repeats ? near_edge_ : owned_;
     auto* to = reinterpret_cast<char*>(place.to());
     for_each(place, cells, [&](int /*r*/, int n, const Quad& values) {
@@ -45,19 +46,19 @@ class TileAddresses {
   }
 
  private:
-  static constexpr int kStates = Registers::kStates;
-  static_assert(Rows * kStates <= 32);
+  static constexpr int kStates = Shape::kStates;
+  static_assert(kRows * kStates <= 32);
 
   template <class Visit>
-  static __device__ __forceinline__ void for_each(const TilePlace<Rows>& place, Registers& cells, Visit visit) {
+  static __device__ __forceinline__ void for_each(const TilePlace<Shape>& place, Registers& cells, Visit visit) {
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
+    for (int r = 0; r < kRows; ++r) {
       int n = r * kStates;
       Registers::for_each_state(place, r, cells.rows[r], [&](Quad& values, Index, bool) { visit(r, n++, values); });
     }
   }
 
-  unsigned bytes_[Rows * kStates];      // the offset in the state of each row's planes
+  unsigned bytes_[kRows * kStates];     // the offset in the state of each row's planes
   unsigned owned_ = 0, near_edge_ = 0;  // a bit for each of those offsets
   unsigned halo_rows_ = 0;              // a bit for each row
 };

@@ -7,54 +7,59 @@
 #include "kernels/cuda/tile_pml.cuh"
 #include "kernels/cuda/tile_registers.cuh"
 #include "kernels/cuda/tile_slots.cuh"
+#include "kernels/cuda/tile_surface.cuh"
 
 namespace wavetile::cuda {
 
-template <Features Class, int Rows, bool IsResident>
+template <class Shape>
 struct TileData {
-  using Registers = TileRegisters<Class, Rows>;
-  static constexpr int kRows = Rows;
-  static constexpr bool kHasScratchPoles = (Class & kPoles) != 0;
-
-  __device__ __forceinline__ explicit TileData(const TilePlace<Rows>& own_place) : place(own_place), media(own_place) {}
+  __device__ __forceinline__ explicit TileData(const TilePlace<Shape>& own_place)
+      : place(own_place), media(own_place), surface(own_place) {}
 
   // Whether the class can step any of the features, and this tile has any.
   __device__ __forceinline__ bool tile_has(Features features) const {
-    return (Class & features) != 0 && (place.tile.features & features) != 0;
+    return (Shape::kFeatures & features) != 0 && (place.tile.features & features) != 0;
   }
-  // Whether the z field has poles in scratch rows.
-  __device__ __forceinline__ bool has_z_poles() const { return kHasScratchPoles && tile_has(kZPoles); }
+  // Whether the tile keeps any of these features in scratch rows.
+  __device__ __forceinline__ bool has_in_scratch(Features features) const {
+    return Shape::kUsesScratch && tile_has(features);
+  }
 
-  const TilePlace<Rows>& place;
-  ScratchMedia<Class, Rows> media;
-  Registers cells;
-  // The sum of the histories of those poles. Between a row's z step and the poles' step it holds the field's sum
-  // instead.
-  Quad z_history[Rows];
+  const TilePlace<Shape>& place;
+  ScratchMedia<Shape> media;
+  TileSurface<Shape> surface;
+  TileRegisters<Shape> cells;
+  // The sum of the histories of the z field's poles in scratch rows. Between a row's z step and the poles' step it
+  // holds the field's sum instead.
+  Quad z_history[Shape::kRows];
   // A resident tile has registers to spare for the PML's coefficients.
-  std::conditional_t<IsResident, PmlInRegisters<Class, Rows>, PmlInSharedMemory<Class, Rows>> pml;
-  TileSlots<Rows> slots;
+  std::conditional_t<Shape::kIsResident, PmlInRegisters<Shape>, PmlInSharedMemory<Shape>> pml;
+  TileSlots<Shape> slots;
 };
 
-// The Cell of kernels/physics/equations.h: a thread's four cells in row `r` of its warp's rows. `drives` is from
+// The Cell of kernels/physics/equations.h: a thread's four cells in row `r` of its strip. `drives` is from
 // TileSlots::drive(), and is read only if `MayBeDriven`.
-template <class Data, bool MayBeDriven>
+template <class Shape, bool MayBeDriven>
 struct QuadCell {
   static constexpr bool kSumsDispersiveFieldsFirst = false;
 
-  Data& data;
+  TileData<Shape>& data;
   int r;
   const float* drives = nullptr;
 
-  // Takes one feature at a time. Terms in registers are always computed, since a test would cost more than they do.
-  __device__ __forceinline__ bool has(Features feature) const {
-    if (feature == kDrive) return MayBeDriven && data.slots.is_driven(r);
-    return feature & kScratchFeatures ? data.tile_has(feature) : (Data::Registers::kHeld & feature) != 0;
+  // Terms in registers are always computed, since a test would cost more than they do.
+  __device__ __forceinline__ bool has(Features features) const {
+    if (features == kDrive) return MayBeDriven && data.slots.is_driven(r);
+    return (Shape::kHeld & features) != 0 || data.tile_has(features);
   }
 
   template <class Plane>
   __device__ __forceinline__ Quad load(Plane plane) const {
-    return at(plane);
+    if constexpr (kIsOf<SurfaceTerm, Plane> || kIsInScratch<Plane>) {
+      return at(plane);
+    } else {
+      return data.cells.value(r, plane);
+    }
   }
   template <class Plane>
   __device__ __forceinline__ void store(Plane plane, Quad values) const {
@@ -69,39 +74,59 @@ struct QuadCell {
   __device__ __forceinline__ Quad drive(YeeTerm::State plane) const { return data.slots.drive_of(drives, r, plane); }
 
   __device__ __forceinline__ bool has_poles(PoleSide side) const {
-    if (side == PoleSide::kZ) return has(kSinglePole) || data.has_z_poles();
-    return data.place.tile.poles.count > data.place.tile.z_poles;
+    if constexpr (!Shape::kUsesScratch) return Shape::kHeldPoles > 0 && side == Shape::kPoleSide;
+    return side == PoleSide::kZ ? data.tile_has(kZPoles) : data.place.tile.poles.count > data.place.tile.z_poles;
   }
   __device__ __forceinline__ Quad pole_history(PoleSide side, int axis) const {
-    if (side == PoleSide::kInPlane) return load(on_axis(InPlaneMediumTerm::kHistoryX, axis));
-    return has(kSinglePole) ? wavetile::pole_history(single_pole_state(), single_pole(), false) : data.z_history[r];
+    if constexpr (Shape::kUsesScratch) {
+      return side == PoleSide::kZ ? data.z_history[r] : at(on_axis(InPlaneMediumTerm::kHistoryX, axis));
+    }
+    Quad sum = held_history(0, axis);
+#pragma unroll
+    for (int n = 1; n < Shape::kHeldPoles; ++n) sum = sum + held_history(n, axis);
+    return sum;
   }
   // For poles in scratch rows this only notes the sum. The stepper steps them once it has the sums of all its rows.
   __device__ __forceinline__ void step_z_poles(Quad sum) const {
-    if constexpr (Data::kHasScratchPoles) data.z_history[r] = sum;
-    if (!has(kSinglePole)) return;
-    const Quad strength = load(SinglePoleTerm::kStrength);
-    store(SinglePoleTerm::kCurrent, next_pole(single_pole_state(), sum, strength, single_pole(), false).current);
+    if constexpr (Shape::kUsesScratch) data.z_history[r] = sum;
+    if constexpr (Shape::kPoleSide == PoleSide::kZ) step_held_poles(0, sum);
   }
-  __device__ __forceinline__ void step_in_plane_poles(int axis, Quad (&sums)[Data::kRows]) const {
-    data.media.step_poles(PoleSide::kInPlane, axis, sums);
-    data.media.keep_history(axis, sums);
+  template <int Rows>
+  __device__ __forceinline__ void step_in_plane_poles(int axis, Quad (&sums)[Rows]) const {
+    if constexpr (Shape::kUsesScratch) {
+      data.media.step_poles(PoleSide::kInPlane, axis, sums);
+      data.media.keep_history(axis, sums);
+    } else {
+      step_held_poles(axis, sums[0]);
+    }
   }
 
  private:
+  template <class T, class Plane>
+  static constexpr bool kIsOf = TermList<T>::template kNumberOf<Plane> == 0;
+  template <class Plane>
+  static constexpr bool kIsInScratch = Shape::kUsesScratch && kIsOf<InPlaneMediumTerm, Plane>;
+
   template <class Plane>
   __device__ __forceinline__ Quad& at(Plane plane) const {
-    if constexpr (CellRow::kHas<Plane>) {
-      return data.cells.rows[r][plane];
-    } else {
+    if constexpr (kIsOf<SurfaceTerm, Plane>) {
+      return data.surface.at(plane, r);
+    } else if constexpr (kIsInScratch<Plane>) {
       return data.media[plane][r];
+    } else {
+      return data.cells.rows[r][plane];
     }
   }
-  __device__ __forceinline__ PoleConstants single_pole() const {
-    return data.place.arguments.tables.single_pole.constants;
+
+  __device__ __forceinline__ Quad held_history(int n, int axis) const {
+    return wavetile::pole_history(data.cells.rows[r].poles[n][axis], data.cells.poles[n], Shape::kHasPolarization);
   }
-  __device__ __forceinline__ PoleState<Quad> single_pole_state() const {
-    return {load(SinglePoleTerm::kCurrent), Quad(0)};
+  __device__ __forceinline__ void step_held_poles(int axis, Quad sum) const {
+#pragma unroll
+    for (int n = 0; n < Shape::kHeldPoles; ++n) {
+      PoleState<Quad>& state = data.cells.rows[r].poles[n][axis];
+      state = next_pole(state, sum, data.cells.strength(r, n, axis), data.cells.poles[n], Shape::kHasPolarization);
+    }
   }
 };
 

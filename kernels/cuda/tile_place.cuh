@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "kernels/cuda/block_memory.cuh"
+#include "kernels/cuda/tile_shape.cuh"
 
 namespace wavetile::cuda {
 
@@ -22,10 +23,10 @@ __device__ __forceinline__ std::int32_t load_tile_word(const TileLists& lists, i
   return __ldg(words + min(static_cast<int>(threadIdx.x % kLanes), kTileWords - 1));
 }
 
-// Gives every thread the whole Tile. Without `with_lists`, its poles, elements and points are left empty.
+// Gives every thread the whole Tile. Without `with_lists`, all that follows its features is left zero.
 __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
   const auto field = [&](std::size_t offset) {
-
+    if (offset >= offsetof(Tile, poles) && !with_lists) return 0;
 #if __CUDA_ARCH__ >= 800
     // Unlike a shuffle's, this result goes to a uniform register, which spares the ordinary ones.
     return __reduce_add_sync(kWholeWarp, threadIdx.x % kLanes == offset / sizeof(word) ? word : 0);
@@ -34,9 +35,7 @@ __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
 #endif
   };
   const auto list = [&](std::size_t offset) {
-    return with_lists
-               ? ListRange{field(offset + offsetof(ListRange, first)), field(offset + offsetof(ListRange, count))}
-               : ListRange{};
+    return ListRange{field(offset + offsetof(ListRange, first)), field(offset + offsetof(ListRange, count))};
   };
   return {.x0 = field(offsetof(Tile, x0)),
           .y0 = field(offsetof(Tile, y0)),
@@ -47,13 +46,20 @@ __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
           .poles = list(offsetof(Tile, poles)),
           .elements = list(offsetof(Tile, elements)),
           .points = list(offsetof(Tile, points)),
-          .z_poles = with_lists ? field(offsetof(Tile, z_poles)) : 0};
+          .z_poles = field(offsetof(Tile, z_poles)),
+          .surface = {.most_poles = field(offsetof(Tile, surface) + offsetof(SurfaceSize, most_poles)),
+                      .states = field(offsetof(Tile, surface) + offsetof(SurfaceSize, states)),
+                      .first_weight = field(offsetof(Tile, surface) + offsetof(SurfaceSize, first_weight)),
+                      .weights = field(offsetof(Tile, surface) + offsetof(SurfaceSize, weights))}};
 }
 
 // Cells beyond the frame are too far from the tile's own cells to affect them. So a thread or a warp that would hold
 // such cells holds the frame's last cells again instead.
-template <int Rows>
+template <class Shape>
 struct TilePlace {
+  static constexpr int kRows = Shape::kRows, kStripLanes = Shape::kStripLanes;
+  static constexpr int kWarpRows = kRows * kLanes / kStripLanes;
+
   const PassArguments& arguments;
   Tile tile;
   int warp;
@@ -61,15 +67,18 @@ struct TilePlace {
   int x, first_y;  // the thread's first cell, in the frame
 
   __device__ __forceinline__ TilePlace(const PassArguments& pass_arguments, std::int32_t word, int own_warp,
-                                       int repeat_number, bool with_lists)
+                                       int repeat_number)
       : arguments(pass_arguments),
-        tile(tile_from(word, with_lists)),
+        tile(tile_from(word, Shape::kUsesScratch || (Shape::kFeatures & kSurface) != 0)),
         warp(own_warp),
         repeat(repeat_number),
         x(min(left() + kQuad * lane(), frame().width - kQuad)),
-        first_y(min(bottom() + warp * Rows, frame().height - Rows)) {}
+        first_y(min(bottom() + strip() * kRows, frame().height - kRows)) {}
 
-  static __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kLanes); }
+  static __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kStripLanes); }
+  __device__ __forceinline__ int strip() const {
+    return kStripLanes == kLanes ? warp : static_cast<int>(threadIdx.x / kStripLanes);
+  }
   __device__ __forceinline__ const Frame& frame() const { return arguments.tables.frame; }
   __device__ __forceinline__ int left() const { return tile.x0 - gpu_halo_x(arguments.lists.depth); }
   __device__ __forceinline__ int bottom() const { return max(tile.y0 - arguments.lists.depth, arguments.lowest_row); }
@@ -92,7 +101,15 @@ struct TilePlace {
 
   // After this many steps, nothing that the warp computes can affect the tile's own cells any more.
   __device__ __forceinline__ int useful_steps() const {
-    return arguments.pass.steps + 1 - max(tile.y0 - (first_y + Rows - 1), first_y - (tile.y1 - 1));
+    const int warp_y = bottom() + warp * kWarpRows;
+    return arguments.pass.steps + 1 - max(tile.y0 - (warp_y + kWarpRows - 1), warp_y - (tile.y1 - 1));
+  }
+
+  // The tile's n-th pole, by its marks, or the one that is nowhere.
+  __device__ __forceinline__ const PoleArray& held_pole(int n) const {
+    Features marks = (tile.features & kPoleMarks) >> kFirstPoleMark;
+    for (; n > 0; --n) marks &= marks - 1;
+    return arguments.lists.marked_poles[__ffs(static_cast<int>(marks | 1U << kMarkedPoles)) - 1];
   }
 
   // The tile's part of the state before and after this pass.

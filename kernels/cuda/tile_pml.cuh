@@ -7,27 +7,32 @@ namespace wavetile::cuda {
 
 // Each thread loads a part of the tables. fetch() starts that load before the tile's cells are loaded, and publish()
 // writes it to shared memory after them, so that the latencies overlap.
-template <Features Class, int Rows>
+template <class Shape>
 class PmlInSharedMemory {
  public:
-  using Place = TilePlace<Rows>;
+  using Place = TilePlace<Shape>;
+  static constexpr int kRows = Shape::kRows;
 
   __device__ __forceinline__ void fetch(const Place& place) {
-    static_assert((Class & kPmlY) == 0 || kPmlTables * Rows <= kLanes);
+    static_assert((Shape::kFeatures & kPmlY) == 0 ||
+                  (kPmlTables * kRows <= Shape::kStripLanes && Place::kWarpRows * kGpuWarps <= kMostPmlRows));
     const GridTables& tables = place.arguments.tables;
-    if constexpr (Class & kPmlX) for_columns_ = load_quad(table(tables.pml_x, place.warp % kPmlTables) + place.x);
-    if constexpr (Class & kPmlY) for_row_ = table(tables.pml_y, Place::lane() % kPmlTables)[place.first_y + row()];
+    if constexpr (Shape::kFeatures & kPmlX)
+      for_columns_ = load_quad(table(tables.pml_x, place.warp % kPmlTables) + place.x);
+    if constexpr (Shape::kFeatures & kPmlY)
+      for_row_ = table(tables.pml_y, Place::lane() % kPmlTables)[place.first_y + row()];
   }
 
   __device__ __forceinline__ void publish(const Place& place) const {
-    if constexpr ((Class & kPml) == 0) return;
+    if constexpr ((Shape::kFeatures & kPml) == 0) return;
     EdgeRows& edges = edge_rows();
     __syncthreads();  // until no warp still reads the previous tile's coefficients
-    if ((Class & kPmlX) != 0 && place.warp < kPmlTables) edges.pml_x[place.warp][Place::lane()] = for_columns_;
-    if ((Class & kPmlY) != 0 && Place::lane() < kPmlTables * Rows) {
+    if ((Shape::kFeatures & kPmlX) != 0 && place.warp < kPmlTables)
+      edges.pml_x[place.warp][threadIdx.x % kLanes] = for_columns_;
+    if ((Shape::kFeatures & kPmlY) != 0 && Place::lane() < kPmlTables * kRows) {
       const int n = Place::lane() % kPmlTables;
-      reinterpret_cast<float*>(&edges.pml_y[place.warp * Rows + row()][n / kPmlCoefficients])[n % kPmlCoefficients] =
-          for_row_;
+      reinterpret_cast<float*>(
+          &edges.pml_y[place.strip() * kRows + row()][n / kPmlCoefficients])[n % kPmlCoefficients] = for_row_;
     }
   }
 
@@ -37,12 +42,12 @@ class PmlInSharedMemory {
     return {tables[first][Place::lane()], tables[first + 1][Place::lane()], tables[first + 2][Place::lane()]};
   }
   __device__ __forceinline__ PmlCoefficients<Quad> of_row(const Place& place, PmlPoints points, int r) const {
-    const Quad values = edge_rows().pml_y[place.warp * Rows + r][static_cast<int>(points)];
+    const Quad values = edge_rows().pml_y[place.strip() * kRows + r][static_cast<int>(points)];
     return {Quad(values.a), Quad(values.b), Quad(values.c)};
   }
 
  private:
-  static __device__ __forceinline__ int row() { return min(Place::lane() / kPmlTables, Rows - 1); }
+  static __device__ __forceinline__ int row() { return min(Place::lane() / kPmlTables, kRows - 1); }
   // The n-th of an axis's kPmlTables: the centres' come first.
   static __device__ __forceinline__ const float* table(const PmlAxis& axis, int n) {
     const auto of = [&](const PmlTable& points) {
@@ -56,10 +61,11 @@ class PmlInSharedMemory {
 };
 
 // Each thread loads all the coefficients that its cells need.
-template <Features Class, int Rows>
+template <class Shape>
 class PmlInRegisters {
  public:
-  using Place = TilePlace<Rows>;
+  using Place = TilePlace<Shape>;
+  static constexpr int kRows = Shape::kRows;
 
   __device__ __forceinline__ void fetch(const Place& place) {
     const GridTables& tables = place.arguments.tables;
@@ -67,11 +73,11 @@ class PmlInRegisters {
     for (int n = 0; n < 2; ++n) {
       const PmlTable& x = tables.pml_x.at(static_cast<PmlPoints>(n));
       const PmlTable& y = tables.pml_y.at(static_cast<PmlPoints>(n));
-      if constexpr (Class & kPmlX) {
+      if constexpr (Shape::kFeatures & kPmlX) {
         of_columns_[n] = {load_quad(x.scale + place.x), load_quad(x.decay + place.x), load_quad(x.coupling + place.x)};
       }
 #pragma unroll
-      for (int r = 0; r < Rows && (Class & kPmlY) != 0; ++r) {
+      for (int r = 0; r < kRows && (Shape::kFeatures & kPmlY) != 0; ++r) {
         of_rows_[n][r] = {y.scale[place.first_y + r], y.decay[place.first_y + r], y.coupling[place.first_y + r]};
       }
     }
@@ -88,7 +94,7 @@ class PmlInRegisters {
 
  private:
   PmlCoefficients<Quad> of_columns_[2];
-  PmlCoefficients<float> of_rows_[2][Rows];
+  PmlCoefficients<float> of_rows_[2][kRows];
 };
 
 }  // namespace wavetile::cuda

@@ -1,22 +1,19 @@
-// The planes of a tile that a thread keeps in its registers, and how they are loaded from memory and stored back.
+// The planes of a tile that a thread holds for itself, in registers or in its own quads of shared memory, and how they
+// are loaded from memory and stored back.
 #pragma once
 
 #include <cuda_pipeline.h>
+
+#include <type_traits>
 
 #include "kernels/cuda/tile_place.cuh"
 
 namespace wavetile::cuda {
 
-// The paged terms that can be in registers.
-using HeldTerms = JoinedTerms<RegisterTerms, TermList<SinglePoleTerm>>;
-
 // A thread's four cells of one row. Every index is a constant once the loops are unrolled, so the planes that a class
 // does not use take no registers.
 struct CellRow {
   using Planes = JoinedTerms<TermList<YeeTerm>, HeldTerms>;
-
-  template <class Plane>
-  static constexpr bool kHas = Planes::kNumberOf<Plane> < Planes::kCount;
 
   template <class Plane>
   __device__ __forceinline__ Quad& operator[](Plane plane) {
@@ -28,75 +25,80 @@ struct CellRow {
   }
 
   Quad quads[Planes::kPlanes];
+  PoleState<Quad> poles[kMostHeldPoles][2];
+  Quad strengths[kMostHeldPoles][2];
 };
 
-template <Features Class, int Rows>
+template <class Shape>
 struct TileRegisters {
-  using Place = TilePlace<Rows>;
+  using Place = TilePlace<Shape>;
+  static constexpr int kRows = Shape::kRows;
 
-  // The features whose planes are in registers. A class that can step any poles treats a single pole like the others.
-  static constexpr Features kHeld = Class & HeldTerms::kFeatures & (Class & kPoles ? ~kSinglePole : kEveryFeature);
-  // How many planes are stored, and how many are loaded.
-  static constexpr int kStates = YeeTerm::kStates + HeldTerms::kStatesOf<kHeld>;
-  static constexpr int kInputs = kStates + YeeTerm::kCoefficients + HeldTerms::kCoefficientsOf<kHeld>;
-
-  // Whether the next tile can be staged in shared memory while this one steps.
+  // Whether the registers of the next tile can be staged in shared memory while this one steps.
   static __device__ __forceinline__ bool can_stage(const PassArguments& arguments) {
-    return (Class & kScratchFeatures) == 0 && kInputs * Rows <= arguments.shared_rows;
+    return Shape::kMayStage && arguments.shared_rows >= kStagingRows;
   }
 
-  // Calls visit(register, offset in the state, whether its page exists) for each of a row's kStates planes.
-  template <class Visit>
-  static __device__ __forceinline__ void for_each_state(const Place& place, int r, CellRow& row, Visit visit) {
+  // Calls visit(register, offset in the state, whether it is stored there) for each of a row's planes that are stored.
+  template <class Row, class Visit>
+  static __device__ __forceinline__ void for_each_state(const Place& place, int r, Row& row, Visit visit) {
     const Index cell = place.cell(r);
     for_each_dense_state([&](auto plane) { visit(row[plane], cell + plane * place.frame().plane_size(), true); });
-    for_each_paged_state(place, [&](const PagedArray& array, auto plane) {
-      const std::int32_t page = place.page(array, r);
-      visit(row[plane], array.state_offset(page, plane, place.in_page(r)), page != 0);
-    });
+    for_each_paged_state(place, r, row, visit);
   }
 
-  // Calls visit(register, address) for each of a row's kInputs planes.
-  template <class Visit>
-  static __device__ __forceinline__ void for_each_input(const Place& place, int r, CellRow& row, Visit visit) {
-    const GridTables& tables = place.arguments.tables;
-    for_each_state(place, r, row, [&](Quad& values, Index offset, bool) { visit(values, place.from() + offset); });
-    visit(row[YeeTerm::kUpdate], tables.update + place.cell(r));
-    HeldTerms::for_each([&]<class T>(T) {
-      if constexpr ((T::kFeature & kHeld) != 0 && T::kCoefficients > 0) {
-#pragma unroll
-        for (int plane = 0; plane < T::kCoefficients; ++plane) {
-          visit(row[static_cast<typename T::Coefficient>(plane)], place.coefficient(tables.array<T>(), plane, r));
-        }
-      }
-    });
-  }
-
-  // Starts the asynchronous copy of one row to shared memory.
+  // Starts the asynchronous copy of one row's registers to shared memory.
   static __device__ __forceinline__ void stage_row(const Place& place, int r) {
-    ScratchRow* staged = shared_rows() + r * kInputs;
     CellRow unused;
+    int plane = Shape::kSharedPlanes;
     for_each_input(place, r, unused, [&](Quad& /*values*/, const float* from) {
-      __pipeline_memcpy_async(&(*staged++)[threadIdx.x], from, sizeof(Quad));
+      if (plane < Shape::kSharedPlanes + Shape::kStagedInputs)
+        __pipeline_memcpy_async(&shared_quad(plane++, r), from, sizeof(Quad));
     });
   }
 
-  // Waits for those copies, and moves the tile from shared memory to the registers.
-  __device__ __forceinline__ void take_staged(const Place& place) {
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    const ScratchRow* staged = shared_rows();
+  // Brings a tile's scalar coefficients to L2.
+  static __device__ __forceinline__ void prefetch(const Place& place) {
+    CellRow unused;
+    for_each_coefficient<Home::kScalar>(
+        place, 0, unused, [](Quad& /*values*/, int /*plane*/, const float* from) { prefetch_to_l2(from); });
+  }
+
+  // Starts to load the coefficients that are not kept in each row's registers.
+  __device__ __forceinline__ void begin_load(const Place& place, bool is_useful) {
+    if constexpr (Shape::kSharedPlanes > 0) __pipeline_commit();  // the staged rows
+    if (!is_useful) return;
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
-      for_each_input(place, r, rows[r],
-                     [&](Quad& values, const float* /*from*/) { values = (*staged++)[threadIdx.x]; });
+    for (int r = 0; r < kRows; ++r) {
+      for_each_coefficient<Home::kShared>(place, r, rows[r], [&](Quad& /*values*/, int plane, const float* from) {
+        __pipeline_memcpy_async(&shared_quad(plane, r), from, sizeof(Quad));
+      });
     }
   }
 
-  __device__ __forceinline__ void load(const Place& place) {
+  // Loads the registers, from shared memory if the tile `is_staged`.
+  __device__ __forceinline__ void load(const Place& place, bool is_staged, bool is_useful) {
+    __pipeline_commit();
+    if (Shape::kMayStage && is_staged) {
+      for_each_row_input(place, [](Quad& values, int n, int, const float* from) {
+        if (n >= Shape::kStagedInputs) values = load_quad(from);
+      });
+      __pipeline_wait_prior(Shape::kSharedPlanes > 0 ? 1 : 0);
+      for_each_row_input(place, [](Quad& values, int n, int r, const float*) {
+        if (n < Shape::kStagedInputs) values = shared_quad(Shape::kSharedPlanes + n, r);
+      });
+    } else if (is_useful) {
+      for_each_row_input(place, [](Quad& values, int, int, const float* from) { values = load_quad(from); });
+    } else {
+      for_each_row_input(place, [](Quad& values, int, int, const float*) { values = Quad(0); });
+    }
+    for_each_coefficient<Home::kScalar>(
+        place, 0, rows[0], [](Quad& values, int /*plane*/, const float* from) { values = Quad(__ldg(from)); });
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
-      for_each_input(place, r, rows[r], [](Quad& values, const float* from) { values = load_quad(from); });
+    for (int n = 0; n < Shape::kHeldPoles; ++n) {
+      const PoleConstants& pole = place.held_pole(n).constants;
+      poles[n] = {in_uniform_register(pole.damping), in_uniform_register(pole.restoring),
+                  in_uniform_register(pole.inertia)};
     }
   }
 
@@ -105,14 +107,14 @@ struct TileRegisters {
     const Index plane_size = place.frame().plane_size();
     float* to = place.to() + place.cell(0);
 #pragma unroll
-    for (int r = 0; r < Rows; ++r, to += place.frame().width) {
+    for (int r = 0; r < kRows; ++r, to += place.frame().width) {
       asm volatile("" : "+l"(to));  // keeps the compiler from computing each row's address from scratch
       __builtin_assume(__isGlobal(to));
       if (!place.owns(r)) continue;
-      const CellRow& row = rows[r];
-      for_each_dense_state([&](auto plane) { store_quad(to + plane * plane_size, row[plane]); });
-      for_each_paged_state(
-          place, [&](const PagedArray& array, auto plane) { place.store_state(array, plane, r, row[plane]); });
+      for_each_dense_state([&](auto plane) { store_quad(to + plane * plane_size, rows[r][plane]); });
+      for_each_paged_state(place, r, rows[r], [&](const Quad& values, Index offset, bool exists) {
+        if (exists) store_quad(place.to() + offset, values);
+      });
     }
   }
 
@@ -121,7 +123,7 @@ struct TileRegisters {
     const Pass& pass = place.arguments.pass;
     Quad zero_or_nan(0);  // 0 × z is NaN if z is not finite
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
+    for (int r = 0; r < kRows; ++r) {
       if (place.owns(r)) zero_or_nan = mul_add(Quad(0), rows[r][YeeTerm::kZ], zero_or_nan);
     }
     if (isnan(zero_or_nan.a + zero_or_nan.b + zero_or_nan.c + zero_or_nan.d) &&
@@ -132,9 +134,48 @@ struct TileRegisters {
     }
   }
 
-  CellRow rows[Rows];
+  // The value of one of CellRow's planes in row r, wherever it is kept.
+  template <class Plane>
+  __device__ __forceinline__ Quad value(int r, Plane plane) const {
+    if constexpr (CellRow::Planes::kIsState<Plane>) {
+      return rows[r][plane];
+    } else if constexpr (std::is_same_v<Plane, YeeTerm::Coefficient>) {
+      return coefficient<Shape::kUpdateHome>(r, Shape::kUpdatePlane, rows[r][plane], rows[0][plane]);
+    } else {
+      return coefficient<Shape::template kHomeOf<kFeatureOf<Plane>>>(r, Shape::template kTermPlane<Plane> + plane,
+                                                                     rows[r][plane], rows[0][plane]);
+    }
+  }
+  __device__ __forceinline__ Quad strength(int r, int n, int axis) const {
+    return coefficient<Shape::kStrengthHome>(r, strength_plane(n, axis), rows[r].strengths[n][axis],
+                                             rows[0].strengths[n][axis]);
+  }
+
+  CellRow rows[kRows];
+  PoleConstants poles[kMostHeldPoles];
 
  private:
+  template <class Plane, class... Terms>
+  static constexpr Features feature_in(TermList<Terms...> /*terms*/) {
+    return ((std::is_same_v<Plane, typename Terms::Coefficient> ? Terms::kFeature : 0) | ...);
+  }
+  template <class Plane>
+  static constexpr Features kFeatureOf = feature_in<Plane>(HeldTerms{});
+
+  static __device__ __forceinline__ Quad& shared_quad(int plane, int r) {
+    return shared_rows()[plane * kRows + r][threadIdx.x];
+  }
+  static __device__ __forceinline__ int strength_plane(int n, int axis) {
+    return Shape::kStrengthPlane + n * Shape::kPoleAxes + axis;
+  }
+
+  template <Home Where>
+  static __device__ __forceinline__ Quad coefficient(int r, int shared_plane, const Quad& in_row,
+                                                     const Quad& in_first_row) {
+    if constexpr (Where == Home::kShared) return shared_quad(shared_plane, r);
+    return Where == Home::kScalar ? in_first_row : in_row;
+  }
+
   // z comes first because a step needs it first.
   template <class Visit>
   static __device__ __forceinline__ void for_each_dense_state(Visit visit) {
@@ -143,17 +184,92 @@ struct TileRegisters {
     visit(YeeTerm::kV);
   }
 
-  // Calls visit(array, plane) for each state plane of the paged terms that the class holds.
-  template <class Visit>
-  static __device__ __forceinline__ void for_each_paged_state(const Place& place, Visit visit) {
+  // A plane that the tile's pole does not have is loaded from a page of zeros.
+  template <class Row, class Visit>
+  static __device__ __forceinline__ void for_each_paged_state(const Place& place, int r, Row& row, Visit visit) {
     const GridTables& tables = place.arguments.tables;
     HeldTerms::for_each([&]<class T>(T) {
-      if constexpr ((T::kFeature & kHeld) != 0 && T::kStates > 0) {
+      if constexpr ((T::kFeature & Shape::kHeld) != 0 && T::kStates > 0) {
+        const std::int32_t page = place.page(tables.array<T>(), r);
 #pragma unroll
-        for (int plane = 0; plane < T::kStates; ++plane)
-          visit(tables.array<T>(), static_cast<typename T::State>(plane));
+        for (int plane = 0; plane < T::kStates; ++plane) {
+          visit(row[static_cast<typename T::State>(plane)],
+                tables.array<T>().state_offset(page, plane, place.in_page(r)), page != 0);
+        }
       }
     });
+#pragma unroll
+    for (int n = 0; n < Shape::kHeldPoles; ++n) {
+      const PoleArray& pole = place.held_pole(n);
+      const std::int32_t page = place.page(pole.array, r);
+#pragma unroll
+      for (int axis = 0; axis < Shape::kPoleAxes; ++axis) {
+        const auto visit_plane = [&](auto& values, int plane, bool exists) {
+          visit(values,
+                pole.array.state_offset(exists ? page : 0, exists ? plane * Shape::kPoleAxes + axis : 0,
+                                        place.in_page(r)),
+                exists);
+        };
+        visit_plane(row.poles[n][axis].current, PoleTerm::kCurrent, page != 0);
+        if constexpr (Shape::kHasPolarization) {
+          visit_plane(row.poles[n][axis].polarization, PoleTerm::kPolarization,
+                      page != 0 && pole.constants.has_polarization());
+        }
+      }
+    }
+  }
+
+  // Calls visit(register, plane in shared memory, address) for each of a row's coefficients that has this home. A
+  // scalar is read at the tile's first cell.
+  template <Home Where, class Visit>
+  static __device__ __forceinline__ void for_each_coefficient(const Place& place, int r, CellRow& row, Visit visit) {
+    const GridTables& tables = place.arguments.tables;
+    const int x = Where == Home::kScalar ? place.tile.x0 : place.x;
+    const int y = Where == Home::kScalar ? place.tile.y0 : place.first_y + r;
+    const auto page_of = [&](const PagedArray& array) { return __ldg(array.pages + place.frame().page(x, y)); };
+    if constexpr (Shape::kUpdateHome == Where) {
+      visit(row[YeeTerm::kUpdate], Shape::kUpdatePlane,
+            tables.update + (Where == Home::kScalar ? place.frame().cell(x, y) : place.cell(r)));
+    }
+    HeldTerms::for_each([&]<class T>(T) {
+      if constexpr ((T::kFeature & Shape::kHeld) != 0 && T::kCoefficients > 0 &&
+                    Shape::template kHomeOf<T::kFeature> == Where) {
+        const float* first = tables.array<T>().coefficient(page_of(tables.array<T>()), 0, Frame::in_page(x, y));
+#pragma unroll
+        for (int plane = 0; plane < T::kCoefficients; ++plane) {
+          visit(row[static_cast<typename T::Coefficient>(plane)], Shape::template kTermPlane<T> + plane,
+                first + plane * kPageCells);
+        }
+      }
+    });
+    if constexpr (Shape::kStrengthHome == Where) {
+#pragma unroll
+      for (int n = 0; n < Shape::kHeldPoles; ++n) {
+        const PagedArray& array = place.held_pole(n).array;
+        const float* first = array.coefficient(page_of(array), 0, Frame::in_page(x, y));
+#pragma unroll
+        for (int axis = 0; axis < Shape::kPoleAxes; ++axis)
+          visit(row.strengths[n][axis], strength_plane(n, axis), first + axis * kPageCells);
+      }
+    }
+  }
+
+  // Calls visit(register, address) for each plane that a row has in registers of its own.
+  template <class Visit>
+  static __device__ __forceinline__ void for_each_input(const Place& place, int r, CellRow& row, Visit visit) {
+    for_each_state(place, r, row, [&](Quad& values, Index offset, bool) { visit(values, place.from() + offset); });
+    for_each_coefficient<Home::kRegisters>(place, r, row,
+                                           [&](Quad& values, int, const float* from) { visit(values, from); });
+  }
+
+  // Calls visit(register, its number among the row's inputs, row, address) for those of every row.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_row_input(const Place& place, Visit visit) {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      int n = 0;
+      for_each_input(place, r, rows[r], [&](Quad& values, const float* from) { visit(values, n++, r, from); });
+    }
   }
 };
 

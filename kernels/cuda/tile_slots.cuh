@@ -7,11 +7,12 @@ namespace wavetile::cuda {
 
 // Knows which of a thread's rows have slots. Consecutive rows have consecutive slots (see kUnbrokenSlotRows), so one
 // address serves all the rows.
-template <int Rows>
+template <class Shape>
 class TileSlots {
  public:
-  using Place = TilePlace<Rows>;
-  static_assert(Rows <= kUnbrokenSlotRows);
+  using Place = TilePlace<Shape>;
+  static constexpr int kRows = Shape::kRows;
+  static_assert((Shape::kFeatures & kSlots) == 0 || kRows <= kUnbrokenSlotRows);
 
   __device__ __forceinline__ void find(const Place& place) {
     const GridTables& tables = place.arguments.tables;
@@ -19,10 +20,10 @@ class TileSlots {
       first_driven_ = find_slots(place, tables.drive, 0, [](int /*r*/) { return true; });
     }
     if ((place.tile.features & kProbes) != 0) {
-      first_probed_ = find_slots(place, tables.probes, Rows, [&](int r) { return place.owns(r); });
+      first_probed_ = find_slots(place, tables.probes, kRows, [&](int r) { return place.owns(r); });
     }
-    if (__any_sync(kWholeWarp, rows_ % (1U << Rows) != 0)) of_warp_ |= kDrive;
-    if (__any_sync(kWholeWarp, rows_ >> Rows != 0)) of_warp_ |= kProbes;
+    if (__any_sync(kWholeWarp, rows_ % (1U << kRows) != 0)) of_warp_ |= kDrive;
+    if (__any_sync(kWholeWarp, rows_ >> kRows != 0)) of_warp_ |= kProbes;
   }
 
   __device__ __forceinline__ Features of_warp() const { return of_warp_; }
@@ -41,7 +42,7 @@ class TileSlots {
   }
   // Does nothing unless the row is probed.
   __device__ __forceinline__ void record_row(float* record, int r, int plane, Quad values) const {
-    if ((rows_ >> (Rows + r) & 1) != 0) store_quad(record + r * kSlotFloats + plane * kQuad, values);
+    if ((rows_ >> (kRows + r) & 1) != 0) store_quad(record + r * kSlotFloats + plane * kQuad, values);
   }
 
   // Brings the pass's drive into L1, so that no step waits for L2. A prefetch instruction reaches only L2, so this uses
@@ -61,7 +62,7 @@ class TileSlots {
     const Index stride = drive(place, 1) - drive(place, 0);
     unsigned seen = 0;
 #pragma unroll 1
-    for (unsigned rows = rows_ % (1U << Rows); rows != 0; rows &= rows - 1) {
+    for (unsigned rows = rows_ % (1U << kRows); rows != 0; rows &= rows - 1) {
       const float* first = drive(place, 0) + (__ffs(static_cast<int>(rows)) - 1) * kSlotFloats + plane * kQuad;
 #pragma unroll 1
       for (int done = 0; done < steps; done += kStepsAtOnce) {
@@ -79,7 +80,7 @@ class TileSlots {
                                                      Counts counts) {
     std::int32_t first = 0;
 #pragma unroll
-    for (int r = 0; r < Rows; ++r) {
+    for (int r = 0; r < kRows; ++r) {
       const std::int32_t slot = __ldg(map.at(place.frame(), place.x, place.first_y + r));
       if (slot == 0 || !counts(r)) continue;
       rows_ |= 1U << (first_bit + r);
@@ -92,7 +93,7 @@ class TileSlots {
     return slot_offset(map, place.arguments.tables.parts, place.steps_before() + step, place.tile.part, slot);
   }
 
-  unsigned rows_ = 0;  // bit r says that row r is driven, and bit Rows + r that it is probed
+  unsigned rows_ = 0;  // bit r says that row r is driven, and bit kRows + r that it is probed
   std::int32_t first_driven_ = 0, first_probed_ = 0;
   Features of_warp_ = 0;
 };

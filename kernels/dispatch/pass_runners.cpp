@@ -9,6 +9,7 @@ namespace cuda {
 std::unique_ptr<PassRunner> make_pass_runner(Device& gpu, const GridTables& tables, const TileLists& tiles,
                                              bool shares_device);
 int multiprocessor_count(Device& gpu);
+int shared_scratch_rows(Device& gpu);
 }  // namespace cuda
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
@@ -24,6 +25,11 @@ int tiles_at_once(Device& device) {
     if (device.is_gpu()) return cuda::multiprocessor_count(device);
   }
   return device.threads();
+}
+
+int shared_scratch_rows([[maybe_unused]] Device& gpu) {
+  if constexpr (kHasCuda) return cuda::shared_scratch_rows(gpu);
+  return 0;
 }
 
 }  // namespace wavetile

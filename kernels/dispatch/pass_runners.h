@@ -22,4 +22,7 @@ std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& t
 // How many tiles a device steps at once: one for each thread or multiprocessor.
 int tiles_at_once(Device& device);
 
+// How many scratch rows fit in the shared memory of a block on a GPU.
+int shared_scratch_rows(Device& gpu);
+
 }  // namespace wavetile

@@ -64,7 +64,8 @@ struct PoleState {
   Real polarization;  // P
 };
 
-// The damping and restoring forces. `has_polarization` is an argument so that a kernel can make it a constant.
+// The damping and restoring forces. `has_polarization` is an argument so that a kernel can make it a constant. It may
+// be true for any pole.
 template <class Real>
 WAVETILE_INLINE Real force_on(PoleState<Real> state, PoleConstants pole, bool has_polarization) {
   const Real friction = Real(-pole.damping) * state.current;
@@ -82,7 +83,7 @@ template <class Real>
 WAVETILE_INLINE PoleState<Real> next_pole(PoleState<Real> state, Real field_sum, Real strength, PoleConstants pole,
                                           bool has_polarization) {
   const Real impulse = mul_add(strength, field_sum, force_on(state, pole, has_polarization));
-  return {mul_add(Real(has_polarization ? 2 : 1 + pole.inertia), impulse, state.current),
+  return {mul_add(Real(has_polarization && pole.has_polarization() ? 2 : 1 + pole.inertia), impulse, state.current),
           has_polarization ? state.polarization + (state.current + impulse) : state.polarization};
 }
 

@@ -26,7 +26,7 @@ struct SurfaceTerm : Term {
   enum State : std::uint8_t { kFieldX, kFieldY, kStates };
 };
 
-struct ElementPole {
+struct alignas(16) ElementPole {
   PoleConstants constants;
   float strength = 0;
 };
@@ -47,9 +47,10 @@ struct Element {
 };
 
 // Takes an element's `state` through one step, in which its two fluxes changed by `u_change` and `v_change`.
-WAVETILE_INLINE void advance_element(const Element& element, const ElementPole* all_poles, float* state, float u_change,
+// poles[p] is its p-th ElementPole.
+template <class Poles>
+WAVETILE_INLINE void advance_element(const Element& element, Poles poles, float* state, float u_change,
                                      float v_change) {
-  const ElementPole* poles = all_poles + element.first_pole;
   float history = 0;
   for (int p = 0; p < element.pole_count; ++p) {
     const PoleState<float> now{state[Element::pole_offset(p, PoleTerm::kCurrent)],
@@ -60,18 +61,19 @@ WAVETILE_INLINE void advance_element(const Element& element, const ElementPole* 
   const float before = state[0];
   state[0] = next_field(before, less_loss(change - history, before, element.loss), element.update);
   for (int p = 0; p < element.pole_count; ++p) {
-    const bool has_polarization = poles[p].constants.has_polarization();
+    const ElementPole pole = poles[p];
+    const bool has_polarization = pole.constants.has_polarization();
     float& current = state[Element::pole_offset(p, PoleTerm::kCurrent)];
     float& polarization = state[Element::pole_offset(p, PoleTerm::kPolarization)];
-    const PoleState<float> next = next_pole<float>({current, polarization}, before + state[0], poles[p].strength,
-                                                   poles[p].constants, has_polarization);
+    const PoleState<float> next =
+        next_pole<float>({current, polarization}, before + state[0], pole.strength, pole.constants, has_polarization);
     current = next.current;
     if (has_polarization) polarization = next.polarization;
   }
 }
 
 // One element's contribution to the field on one face.
-struct ElementWeight {
+struct alignas(8) ElementWeight {
   std::int32_t state = 0;  // the offset of the element's field in the tile's copy of its elements' states
   float weight = 0;
 };

@@ -2,8 +2,10 @@
 #include "kernels/tiling/cut.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "kernels/tiling/cpu_limits.h"
 #include "kernels/tiling/gpu_classes.h"
@@ -12,103 +14,157 @@ namespace wavetile {
 namespace {
 
 constexpr int kBandRows = 4;
-// The fixed cost of any tile, in the units of TileClass::cost.
-constexpr int kTileCost = 200;
 
 // The features in one column of tiles and its halo, for each band of kBandRows rows from `bottom` up.
 struct ColumnBands {
   Index bottom;
   std::span<const Features> features;
 
-  [[nodiscard]] Features between(Index y0, Index y1) const {
-    Features found = 0;
-    for (Index band = (y0 - bottom) / kBandRows; band * kBandRows + bottom < y1; ++band) found |= features[band];
-    return found;
-  }
-  // The row at which the first band that `kind` cannot step begins, searching up from y0; y1 if there is none before
-  // it.
+  // The row at which a tile of `kind` that begins at y0 would have too many features; y1 if there is none before it.
   [[nodiscard]] Index limit_of(const TileClass& kind, Index y0, Index y1) const {
+    Features found = 0;
     for (Index band = (y0 - bottom) / kBandRows; band * kBandRows + bottom < y1; ++band) {
-      if ((features[band] & ~kind.features) != 0) return band * kBandRows + bottom;
+      if ((features[band] & ~found) == 0) continue;
+      found |= features[band];
+      if (!kind.admits(found)) return band * kBandRows + bottom;
     }
     return y1;
   }
 };
 
+Index rows_stepped(const Tile& tile, const CutRule& rule) {
+  return halo_top(tile.y1, rule.depth, rule.live) - halo_bottom(tile.y0, rule.depth, rule.live);
+}
+
 void cut_column(const Rect& column, const ColumnBands& bands, const CutRule& rule, std::vector<Tile>& tiles) {
   for (Index y = column.y0; y < column.y1; y = tiles.back().y1) {
-    Tile best{.x0 = static_cast<int>(column.x0), .y0 = static_cast<int>(y), .x1 = static_cast<int>(column.x1)};
+    Tile tile{.x0 = static_cast<int>(column.x0), .y0 = static_cast<int>(y), .x1 = static_cast<int>(column.x1)};
+    Tile best;
     double best_yield = 0;
+    for (const TileClass& kind : rule.classes) {
+      const Index most_top = halo_bottom(y, rule.depth, rule.live) + kind.height + 2 * rule.depth;
+      const Index end = halo_top(column.y1, rule.depth, rule.live) <= most_top ? column.y1 : most_top - rule.depth;
+      tile.y1 = static_cast<int>(bands.limit_of(kind, y - rule.depth, end + rule.depth) - rule.depth);
+      if (tile.y1 > y) {
+        const Index cost = tile_cost(tile, kind, rule) * ceil_div(column.width(), kind.width);
+        if (const double yield = static_cast<double>(tile.y1 - y) / static_cast<double>(cost); yield >= best_yield) {
+          best_yield = yield;
+          best = tile;
+        }
+      }
+      ++tile.tile_class;
+    }
+    const Index pieces = ceil_div(column.width(), rule.classes[best.tile_class].width);
+    const Index width = round_up(ceil_div(column.width(), pieces), kQuad);
+    for (; best.x0 < column.x1; best.x0 = best.x1) {
+      best.x1 = static_cast<int>(std::min(best.x0 + width, column.x1));
+      tiles.push_back(best);
+    }
+  }
+}
+
+// Finds each tile's own features, which may be fewer than its column's, and gives it the cheapest class that has them.
+// A tile records only its own cells, so probes in its halo do not count. Returns the cost of all the tiles.
+Index settle_classes(Device& device, const RectIndex& features, const CutRule& rule, std::vector<Tile>& tiles) {
+  std::vector<Rect> queries;
+  for (const Tile& tile : tiles) {
+    const Rect owned{tile.x0, tile.y0, tile.x1, tile.y1};
+    queries.insert(queries.end(), {owned, owned.grown(rule.depth)});
+  }
+  const std::vector<Features> found = search_tags(device, features, queries);
+  Index total = 0;
+  for (std::size_t n = 0; n < tiles.size(); ++n) {
+    Tile& tile = tiles[n];
+    tile.features = (found[2 * n] | (found[2 * n + 1] & ~kProbes)) & rule.classes.front().features;
+    Index least = tile_cost(tile, rule.classes[tile.tile_class], rule);
     for (int number = 0; number < std::ssize(rule.classes); ++number) {
       const TileClass& kind = rule.classes[number];
-      const Index bottom = halo_bottom(y, rule.depth, rule.live);
-      const Index most_top = bottom + kind.height + 2 * rule.depth;
-      const Index end = halo_top(column.y1, rule.depth, rule.live) <= most_top ? column.y1 : most_top - rule.depth;
-      const Index reach = end + rule.depth;
-      const Index top = bands.limit_of(kind, y - rule.depth, reach) - rule.depth;
-      if (top <= y) continue;
-      const Index cost = kind.cost * round_up(halo_top(top, rule.depth, rule.live) - bottom, kind.grain) + kTileCost;
-      if (const double yield = static_cast<double>(top - y) / static_cast<double>(cost); yield >= best_yield) {
-        best_yield = yield;
-        best.y1 = static_cast<int>(top);
-        best.tile_class = number;
-      }
+      const bool fits = tile.x1 - tile.x0 <= kind.width && rows_stepped(tile, rule) <= kind.height + 2 * rule.depth;
+      if (!fits || !kind.admits(tile.features) || tile_cost(tile, kind, rule) > least) continue;
+      least = tile_cost(tile, kind, rule);
+      tile.tile_class = number;
     }
-    best.features = bands.between(y - rule.depth, best.y1 + rule.depth);
-    tiles.push_back(best);
+    total += least;
   }
+  return total;
 }
 
-// Adds kProbes after the cut, because a tile records only its own cells, and probes in its halo do not count.
-void add_probes(Device& device, const RectIndex& features, const CutRule& rule, std::vector<Tile>& tiles) {
-  std::vector<Rect> owned;
-  owned.reserve(tiles.size());
-  for (const Tile& tile : tiles) owned.push_back({tile.x0, tile.y0, tile.x1, tile.y1});
-  const std::vector<Features> found = search_tags(device, features, owned);
-  for (std::size_t n = 0; n < tiles.size(); ++n) {
-    tiles[n].features |= found[n] & kProbes;
-    while ((tiles[n].features & ~rule.classes[tiles[n].tile_class].features) != 0) --tiles[n].tile_class;
-  }
+// Stores are faster if tiles do not share sectors of a cache line. The first column is narrowed to that end, unless few
+// columns would become one more.
+Index first_column_end(const Rect& own, int width, const CutRule& rule) {
+  constexpr Index kManyColumns = 16;
+  const Index aligned = round_down(own.x0 + width, std::gcd(width, rule.alignment));
+  const Index columns = ceil_div(own.width(), width);
+  const bool is_free = aligned + (columns - 1) * width >= own.x1;
+  return aligned > own.x0 && (is_free || columns >= kManyColumns) ? aligned : own.x0 + width;
 }
 
-}  // namespace
-
-std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, const Rect& own, const CutRule& rule) {
+std::vector<Tile> cut_columns(Device& device, const RectIndex& features, const Rect& own, const CutRule& rule,
+                              int width) {
   const Index bottom = own.y0 - rule.depth;
   const Index band_count = ceil_div(own.y1 + rule.depth - bottom, kBandRows);
   std::vector<Rect> columns;
   std::vector<Rect> queries;
-  for (Index x = own.x0; x < own.x1; x += rule.width) {
-    const Rect& column = columns.emplace_back(Rect{x, own.y0, std::min(x + rule.width, own.x1), own.y1});
+  for (Index x = own.x0, end = first_column_end(own, width, rule); x < own.x1; x = std::exchange(end, end + width)) {
+    const Rect& column = columns.emplace_back(Rect{x, own.y0, std::min(end, own.x1), own.y1});
     for (Index band = 0; band < band_count; ++band) {
       const Index y = bottom + band * kBandRows;
       queries.push_back({column.x0 - rule.depth, y, column.x1 + rule.depth, y + kBandRows});
     }
   }
   std::vector<Features> found = search_tags(device, features, queries);
-  for (Features& of_band : found) of_band &= rule.classes.front().features & ~kProbes;
+  for (Features& of_band : found) of_band &= rule.classes.front().features;
 
   std::vector<Tile> tiles;
   for (Index n = 0; n < std::ssize(columns); ++n) {
     cut_column(columns[n], {bottom, std::span(found).subspan(n * band_count, band_count)}, rule, tiles);
   }
-  add_probes(device, features, rule, tiles);
-  std::ranges::sort(tiles, {}, [](const Tile& tile) { return std::tuple(tile.tile_class, tile.y0, tile.x0); });
   return tiles;
 }
 
-CutRule gpu_cut_rule(int depth, int budget, bool is_resident) {
+}  // namespace
+
+Index tile_cost(const Tile& tile, const TileClass& kind, const CutRule& rule) {
+  constexpr int kFixedCost = 200;
+  return kind.cost * round_up(rows_stepped(tile, rule), kind.grain) + kFixedCost;
+}
+
+std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, const Rect& own, const CutRule& rule) {
+  std::vector<Tile> best;
+  Index least = std::numeric_limits<Index>::max();
+  for (const int width : rule.widths) {
+    std::vector<Tile> tiles = cut_columns(device, features, own, rule, width);
+    const auto shares_column = [&](const Tile& tile) { return rule.classes[tile.tile_class].width < width; };
+    const bool may_gain = std::ranges::count_if(tiles, shares_column) > std::ssize(tiles) / 8;
+    if (const Index cost = settle_classes(device, features, rule, tiles); cost < least) {
+      least = cost;
+      best = std::move(tiles);
+    }
+    if (!may_gain) break;
+  }
+  std::ranges::sort(best, {}, [](const Tile& tile) { return std::tuple(tile.tile_class, tile.y0, tile.x0); });
+  return best;
+}
+
+CutRule gpu_cut_rule(int depth, int budget, int shared_rows, bool is_resident) {
   constexpr int kSchedulers = 4;  // warp schedulers in a multiprocessor
-  CutRule rule{.depth = depth, .width = kGpuTileWidth - 2 * gpu_halo_x(depth), .is_resident = is_resident};
-  for (const GpuClass& shape : kGpuClasses) {
-    const int rows = is_resident && shape.resident_rows > 0 ? shape.resident_rows : shape.rows;
-    const int warp_cost = rows * shape.operations;
-    const int fewest = static_cast<int>(ceil_div(3 * depth, kSchedulers * rows));
-    const int warps_each = std::min(std::max(budget / warp_cost, fewest), kGpuWarps / kSchedulers);
-    const int grain = kSchedulers * rows;
+  const auto own_columns = [&](int lanes) { return lanes * kQuad - 2 * gpu_halo_x(depth); };
+  CutRule rule{.depth = depth,
+               .widths = {own_columns(kLanes), 2 * own_columns(kLanes / 2)},
+               .alignment = kPageSide,
+               .is_resident = is_resident};
+  for (const GpuClass& listed : kGpuClasses) {
+    const bool stays = is_resident && listed.resident_rows > 0;
+    const GpuClass shape = stays ? listed.resident() : listed;
+    const int grain = kSchedulers * shape.rows * kLanes / shape.lanes;
+    const int fewest = static_cast<int>(ceil_div(3 * depth, grain));
+    const int warps_each =
+        std::min(std::max(budget / (shape.rows * shape.operations), fewest), kGpuWarps / kSchedulers);
     // If one tile cannot be resident then none is, so such a class is the last resort.
-    const int cost = is_resident && shape.resident_rows == 0 ? 1000 * shape.operations : shape.operations;
-    rule.classes.push_back({shape.features, warps_each * grain - 2 * depth, cost, grain});
+    const int cost = (is_resident && !stays ? 1000 : 1) * shape.operations * shape.lanes / kLanes;
+    const int rows = shape.shared_rows() <= shared_rows ? warps_each * grain : 0;
+    rule.classes.push_back(
+        {shape.features | kPoleMarks, rows - 2 * depth, cost, grain, own_columns(shape.lanes), shape.poles});
   }
   return rule;
 }
@@ -132,7 +188,7 @@ CutRule cpu_cut_rule(int depth, const Rect& own, int threads, double planes) {
   const Index tiles_each = busy == 1 ? 1 : std::clamp<Index>(own.height() * columns / (busy * 16 * depth), 1, 8);
   const Index rows = ceil_div(busy * tiles_each, columns);
   return {.depth = depth,
-          .width = static_cast<int>(round_up(ceil_div(own.width(), columns), kQuad)),
+          .widths = {static_cast<int>(round_up(ceil_div(own.width(), columns), kQuad))},
           .classes = {{.height = static_cast<int>(ceil_div(own.height(), rows))}}};
 }
 

@@ -1,73 +1,88 @@
-// The classes of the GPU's tiles. A class is a set of features, for which the stepping code is compiled separately.
-//
-// A block keeps a tile in its registers: each warp spans the tile's width, at four cells to a thread, and holds several
-// rows. The more terms a class has, the fewer rows fit.
+// The classes of the GPU's tiles (see gpu_class.h).
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
-#include "kernels/storage/grid_tables.h"
+#include "kernels/tiling/gpu_class.h"
 
 namespace wavetile {
 
-inline constexpr int kLanes = 32;
-inline constexpr int kGpuTileWidth = kLanes * kQuad;
-inline constexpr int kGpuWarps = 12;
-
-// The kernels among which the classes are divided, in the order in which a pass launches them. The compiler schedules a
-// whole kernel for the class that needs the most registers, so one kernel for all would halve the speed of plain tiles.
-enum class TileKernel : std::uint8_t {
-  kSurface,     // the only one that steps surface elements
-  kDispersive,  // for classes with scratch rows, or with very many registers
-  kRegister,    // for the common classes; the only one that can run several passes in a launch
-};
-
-struct GpuClass {
-  Features features;
-  TileKernel kernel;
-  int rows;        // that each warp holds
-  int operations;  // about how many instructions a cell takes in each step
-  // The rows that each warp holds in a resident tile, which stays in the registers between passes, or 0 if the class
-  // cannot be resident. They are fewer, since such a tile is as slow as its slowest warp, and keeps its addresses in
-  // registers too.
-  int resident_rows = 0;
-
-  // The same class for tiles with no source or probe. It needs a few registers less, and so spills none.
-  [[nodiscard]] constexpr GpuClass without_slots() const {
-    return {features & ~kSlots, kernel, rows, operations, resident_rows};
-  }
-};
-
 namespace gpu_class {
+using enum TileKernel;
+inline constexpr Features kAnywhere = kSlots | kVaried;
+inline constexpr Features kInPlane = kAnywhere | kInverse | kInPlaneMedia;
+inline constexpr Features kAtSurface = kInPlane | kPolarized | kCorners | kSurface;
+inline constexpr Features kLorentz = kAnywhere | kZMedia | kPolarized;
+inline constexpr Features kAll = ~Features{0};
+
 // clang-format off
-inline constexpr GpuClass kEveryTerm      {kEveryFeature,                     TileKernel::kSurface,    3, 200};
-inline constexpr GpuClass kInPlanePoles   {kSlots | kInverse | kInPlaneMedia, TileKernel::kDispersive, 3, 80};
-inline constexpr GpuClass kPolesInPml     {kSlots | kZMedia | kPml,           TileKernel::kDispersive, 3, 62};
-inline constexpr GpuClass kPolesAndInverse{kSlots | kZMedia | kInverse,       TileKernel::kDispersive, 3, 58};
-inline constexpr GpuClass kManyPoles      {kSlots | kZMedia,                  TileKernel::kDispersive, 4, 50};
-inline constexpr GpuClass kTensorInPml    {kSlots | kTensor | kPml,           TileKernel::kDispersive, 3, 34, 2};
-inline constexpr GpuClass kLossInPml      {kSlots | kPml | kLoss,             TileKernel::kRegister,   3, 25, 2};
-inline constexpr GpuClass kPmlCorner      {kPml,                              TileKernel::kRegister,   3, 24, 2};
-inline constexpr GpuClass kPmlAlongX      {kSlots | kPmlX,                    TileKernel::kRegister,   5, 17, 3};
-inline constexpr GpuClass kPmlAlongY      {kSlots | kPmlY,                    TileKernel::kRegister,   5, 17, 3};
-inline constexpr GpuClass kAnisotropic    {kSlots | kTensor,                  TileKernel::kRegister,   4, 20, 3};
-inline constexpr GpuClass kOnePole        {kSlots | kLoss | kSinglePole,      TileKernel::kRegister,   4, 17, 3};
-inline constexpr GpuClass kLossy          {kSlots | kLoss,                    TileKernel::kRegister,   6, 11, 4};
-inline constexpr GpuClass kPlain          {kSlots,                            TileKernel::kRegister,   8, 9,  4};
+//                                            features                                 kernel,   lanes, rows, operations, poles, shared, resident rows
+inline constexpr GpuClass kEveryTerm         {kEveryFeature | kHints,                  kScratch,    16,  2, 700, kAnyPoles};
+inline constexpr GpuClass kEveryTermLow      {kEveryFeature | kHints,                  kScratch,    16,  1, 400, kAnyPoles};
+inline constexpr GpuClass kManyPoles         {kLorentz | kHints | kInverse | kPml,     kScratch,    16,  2, 130, kAnyPoles};
+inline constexpr GpuClass kFourAtSurfaceInPml{kAtSurface | kPml,                       kSurfaces,   16,  1, 190, 4, kAll};
+inline constexpr GpuClass kFourAtSurface     {kAtSurface,                              kSurfaces,   16,  1, 170, 4, kCorners | kInPlaneMedia | kStrengths};
+inline constexpr GpuClass kTwoAtSurfaceInPml {kAtSurface | kCross | kPml,              kSurfaces,   16,  1, 145, 2, kCoupling | kStrengths};
+inline constexpr GpuClass kTwoAtSurface      {kAtSurface,                              kSurfaces,   16,  1, 125, 2, kCorners | kStrengths};
+inline constexpr GpuClass kFourInPlane       {kInPlane | kPolarized,                   kSurfaces,   16,  1, 115, 4, kInPlaneMedia | kStrengths};
+inline constexpr GpuClass kTwoInPlane        {kInPlane | kPolarized,                   kSurfaces,   16,  2,  72, 2, kAll};
+inline constexpr GpuClass kConductor         {kAnywhere | kSurface | kInverse | kLoss | kPml,kSurfaces,   16,  2,  60};
+inline constexpr GpuClass kOneInPlane        {kInPlane,                                kSurfaces,   32,  3,  38, 1, kInPlaneMedia | kStrengths};
+inline constexpr GpuClass kFourPolesInPml    {kLorentz | kTensor | kPml,               kDispersive, 16,  1,  85, 4};
+inline constexpr GpuClass kFourPoles         {kLorentz,                                kDispersive, 16,  2,  52, 4, kStrengths};
+inline constexpr GpuClass kTwoPolesInPml     {kLorentz | kInverse | kPml,              kDispersive, 16,  2,  50, 2, kInverse | kLoss | kStrengths, 1};
+inline constexpr GpuClass kDebyeAlongX       {kAnywhere | kZMedia | kPmlX,             kDispersive, 32,  4,  33, 2, kAll};
+inline constexpr GpuClass kDebyeAlongY       {kAnywhere | kZMedia | kPmlY,             kDispersive, 32,  4,  33, 2, kAll};
+inline constexpr GpuClass kTwoPoles          {kLorentz,                                kDispersive, 32,  4,  31, 2, kAll, 2};
+inline constexpr GpuClass kTwoDebye          {kAnywhere | kZMedia | kInverse,          kDispersive, 32,  5,  27, 2, kAll};
+inline constexpr GpuClass kOneLorentz        {kLorentz,                                kDispersive, 32,  6,  22, 1, kAll};
+inline constexpr GpuClass kUniformDebye      {kZMedia,                                 kDispersive, 32,  6,  21, 2};
+inline constexpr GpuClass kUniformLorentz    {kZMedia | kPolarized,                    kDispersive, 32,  6,  19, 1};
+inline constexpr GpuClass kCornersInPml      {kAnywhere | kInverse | kCoupling | kPml, kRegister,   16,  2,  50, 0, kCoupling, 1};
+inline constexpr GpuClass kTensorInPml       {kAnywhere | kTensor | kPml,              kRegister,   32,  3,  34, 0, kTensor, 2};
+inline constexpr GpuClass kFitted            {kAnywhere | kInverse | kCorners,         kRegister,   32,  5,  27, 0, kCorners | kUpdates, 2};
+inline constexpr GpuClass kLossInPml         {kAnywhere | kPml | kLoss,                kRegister,   32,  3,  25, 0, 0, 2};
+inline constexpr GpuClass kPmlCorner         {kVaried | kPml,                          kRegister,   32,  3,  24, 0, 0, 2};
+inline constexpr GpuClass kPmlAlongX         {kAnywhere | kPmlX,                       kRegister,   32,  5,  17, 0, 0, 3};
+inline constexpr GpuClass kPmlAlongY         {kAnywhere | kPmlY,                       kRegister,   32,  5,  17, 0, 0, 3};
+inline constexpr GpuClass kAnisotropic       {kAnywhere | kTensor,                     kRegister,   32,  4,  20, 0, 0, 3};
+inline constexpr GpuClass kTallTensor        {kVaried | kTensor,                       kRegister,   32,  8,  29, 0, kAll};
+inline constexpr GpuClass kOnePole           {kAnywhere | kZMedia,                     kRegister,   32,  4,  17, 1, 0, 3};
+inline constexpr GpuClass kTallOnePole       {kVaried | kZMedia,                       kRegister,   32,  7,  24, 1, kAll};
+inline constexpr GpuClass kUniformPole       {kZMedia,                                 kRegister,   32,  7,  15, 1};
+inline constexpr GpuClass kLossy             {kAnywhere | kLoss,                       kRegister,   32,  6,  11, 0, 0, 4};
+inline constexpr GpuClass kPlain             {kAnywhere,                               kRegister,   32,  8,   9, 0, 0, 4};
+inline constexpr GpuClass kUniform           {0,                                       kRegister,   32, 10,   8};
 // clang-format on
 }  // namespace gpu_class
 
 // A pass steps the classes in this order, the costly ones first, so that its blocks finish at about the same time.
-// The order must also suit CutRule::classes.
 inline constexpr std::array kGpuClasses = {
     gpu_class::kEveryTerm,
-    gpu_class::kInPlanePoles,
-    gpu_class::kPolesInPml,
-    gpu_class::kPolesAndInverse,
+    gpu_class::kEveryTermLow,
     gpu_class::kManyPoles,
+    gpu_class::kFourAtSurfaceInPml,
+    gpu_class::kFourAtSurface,
+    gpu_class::kTwoAtSurfaceInPml,
+    gpu_class::kTwoAtSurface,
+    gpu_class::kFourInPlane,
+    gpu_class::kTwoInPlane,
+    gpu_class::kConductor,
+    gpu_class::kOneInPlane,
+    gpu_class::kFourPolesInPml,
+    gpu_class::kFourPoles,
+    gpu_class::kTwoPolesInPml,
+    gpu_class::kDebyeAlongX,
+    gpu_class::kDebyeAlongY,
+    gpu_class::kTwoPoles,
+    gpu_class::kTwoDebye,
+    gpu_class::kOneLorentz,
+    gpu_class::kUniformDebye,
+    gpu_class::kUniformLorentz,
+    gpu_class::kCornersInPml,
     gpu_class::kTensorInPml,
+    gpu_class::kFitted,
     gpu_class::kLossInPml,
     gpu_class::kPmlCorner,
     gpu_class::kPmlAlongX,
@@ -76,11 +91,15 @@ inline constexpr std::array kGpuClasses = {
     gpu_class::kPmlAlongY.without_slots(),
     gpu_class::kAnisotropic,
     gpu_class::kAnisotropic.without_slots(),
+    gpu_class::kTallTensor,
     gpu_class::kOnePole,
     gpu_class::kOnePole.without_slots(),
+    gpu_class::kTallOnePole,
+    gpu_class::kUniformPole,
     gpu_class::kLossy,
     gpu_class::kPlain,
     gpu_class::kPlain.without_slots(),
+    gpu_class::kUniform,
 };
 inline constexpr int kGpuClassCount = kGpuClasses.size();
 
@@ -92,18 +111,5 @@ constexpr int end_class_of(TileKernel kernel) {
   return static_cast<int>(std::ranges::upper_bound(kGpuClasses, kernel, {}, &GpuClass::kernel) - kGpuClasses.begin());
 }
 static_assert(std::ranges::is_sorted(kGpuClasses, {}, &GpuClass::kernel), "a kernel's classes must be neighbours");
-
-// This class and all later ones can be resident.
-inline constexpr int kFirstResidentClass = std::ranges::count(kGpuClasses, 0, &GpuClass::resident_rows);
-static_assert(std::ranges::is_partitioned(kGpuClasses, std::logical_not(), &GpuClass::resident_rows),
-              "the classes that can be resident must come last");
-
-// Rows are loaded as whole quads, so the halo along x is the depth rounded up to a multiple of four.
-WAVETILE_INLINE constexpr int gpu_halo_x(int depth) { return (depth + kQuad - 1) / kQuad * kQuad; }
-
-inline constexpr int kMostGpuDepth = 16;
-
-// A grid counts as small if its tiles fill the GPU's multiprocessors in no more than this many waves.
-inline constexpr Index kFewWaves = 8;
 
 }  // namespace wavetile

@@ -13,6 +13,13 @@ struct ListRange {
   std::int32_t first = 0, count = 0;
 };
 
+// What a tile's surface elements need, besides their own list and that of their points.
+struct SurfaceSize {
+  std::int32_t most_poles = 0;  // of any one element
+  std::int32_t states = 0;      // in floats
+  std::int32_t first_weight = 0, weights = 0;
+};
+
 // A tile loads its own cells and a halo as deep as the pass, steps them, and stores its own cells in
 // the other copy of the state. So no tile waits for another.
 struct Tile {
@@ -22,6 +29,7 @@ struct Tile {
   Features features = 0;                        // of its own cells and its halo
   ListRange poles, elements, points;            // in the lists of TileLists
   std::int32_t z_poles = 0;  // this many of its poles come first and act on the z field; the rest are in-plane
+  SurfaceSize surface;
 
   // The poles of one side, counted from the tile's first pole.
   [[nodiscard]] WAVETILE_INLINE int first_pole(PoleSide side) const { return side == PoleSide::kZ ? 0 : z_poles; }
@@ -57,8 +65,14 @@ struct TileLists {
   const TileElement* elements = nullptr;
   const SurfacePoint* points = nullptr;
   const ElementWeight* weights = nullptr;
-  // The most poles, and floats of element state, that any one tile has.
-  int most_poles = 0, most_element_state = 0;
+  // The problem's first poles, by their marks, and then one that is nowhere: all its pages are absent.
+  PoleArray marked_poles[kMarkedPoles + 1];
+  // The most that any one tile has.
+  int most_poles = 0;
+  struct {
+    int elements = 0, points = 0;
+    SurfaceSize size;
+  } most_surface;
 };
 
 }  // namespace wavetile

@@ -184,11 +184,10 @@ void Plan::publish_layout() {
   const auto keep = [&]<class T>(const std::vector<T>& values) {
     return keep_on_device<T>(device_, layout_tables_, values);
   };
-  // A GPU may step a tile in a class that has more terms than the tile. In a run with no single pole, such a class must
-  // find one whose pages are all absent. Page 0 of any array's state is zero.
-  tables_.single_pole.array = {keep(std::vector<std::int32_t>(patch().frame().page_count())),
-                               keep(std::vector<float>(kPageCells)), layout_.arrays[kArrayOf<PmlXTerm>].state, 1, 1};
-  std::vector<PoleArray> poles;
+  // A GPU may step a tile in a class that has more poles than the tile. Page 0 of any array's state is zero.
+  absent_pole_.array = {keep(std::vector<std::int32_t>(patch().frame().page_count())),
+                        keep(std::vector<float>(2 * kPageCells)), layout_.arrays[kArrayOf<PmlXTerm>].state, 2, 2};
+  poles_.clear();
   for (int n = 0; n < std::ssize(layout_.arrays); ++n) {
     const HostArray& host = layout_.arrays[n];
     const PagedArray array{keep(host.pages), coefficients_[n].values.data(), host.state, host.shape.coefficient_planes,
@@ -196,11 +195,11 @@ void Plan::publish_layout() {
     if (n < kTermArrays) {
       tables_.arrays[n] = array;
     } else {
-      poles.push_back({array, media_.poles()[n - kTermArrays].constants});
-      if (host.shape.feature == kSinglePole) tables_.single_pole = poles.back();
+      poles_.push_back({array, media_.poles()[n - kTermArrays].constants});
+      if (host.shape.feature == kSinglePole) tables_.single_pole = poles_.back();
     }
   }
-  tables_.poles = keep(poles);
+  tables_.poles = keep(poles_);
   tables_.elements = keep(layout_.elements);
   tables_.element_poles = keep(element_poles_);
 }

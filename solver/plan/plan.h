@@ -41,6 +41,9 @@ class Plan {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const Patch& patch() const { return layout_.patch; }
   [[nodiscard]] const GridTables& tables() const { return tables_; }
+  // The host's copy of GridTables::poles, and a pole that is nowhere.
+  [[nodiscard]] std::span<const PoleArray> poles() const { return poles_; }
+  [[nodiscard]] const PoleArray& absent_pole() const { return absent_pole_; }
   [[nodiscard]] Revision revision() const { return revision_; }
 
   // Gives these quads, which must be sorted, the slots of the drive (`kind` is kDrive) or of the record (kProbes), in
@@ -90,6 +93,8 @@ class Plan {
   Buffer<Features> page_features_;
   std::vector<Buffer<std::byte>> pml_tables_, layout_tables_;
   SlotTable drive_, probes_;
+  std::vector<PoleArray> poles_;
+  PoleArray absent_pole_;
   GridTables tables_;
   Revision revision_;
 };

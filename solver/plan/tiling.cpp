@@ -1,7 +1,10 @@
 // Cuts the tiles, lists the poles and surface elements within each one's halo, and uploads the lists.
 #include "solver/plan/tiling.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 namespace wavetile {
@@ -13,7 +16,6 @@ struct HostLists {
   std::vector<TileElement> elements;
   std::vector<SurfacePoint> points;
   std::vector<ElementWeight> weights;
-  int most_element_state = 0;
 
   void add_poles(const Layout& layout, const Rect& reach, Features features) {
     for (int pole = 0; array_of_pole(pole) < std::ssize(layout.arrays); ++pole) {
@@ -50,10 +52,13 @@ struct HostLists {
         if (element.u_weight != 0) shares.push_back({{element.y, element.x, 0}, {state, element.u_weight}});
         if (element.v_weight != 0) shares.push_back({{element.v_y, element.v_x, 1}, {state, element.v_weight}});
         state += element.state_size();
+        tile.surface.most_poles = std::max(tile.surface.most_poles, element.pole_count);
       }
     }
     tile.elements.count = static_cast<int>(std::ssize(elements) - tile.elements.first);
-    most_element_state = std::max(most_element_state, state);
+    tile.surface.states = state;
+    tile.surface.first_weight = static_cast<int>(weights.size());
+    tile.surface.weights = static_cast<int>(shares.size());
 
     std::ranges::stable_sort(shares, {}, &Share::y_x_axis);
     tile.points.first = static_cast<int>(points.size());
@@ -69,7 +74,18 @@ struct HostLists {
   }
 };
 
-// The tiles of all the areas, sorted by class as a single cut would be.
+void raise_maxima(TileLists& lists, const Tile& tile) {
+  const auto raise = [](int& most, int value) { most = std::max(most, value); };
+  raise(lists.most_poles, tile.poles.count);
+  raise(lists.most_surface.elements, tile.elements.count);
+  raise(lists.most_surface.points, tile.points.count);
+  raise(lists.most_surface.size.most_poles, tile.surface.most_poles);
+  raise(lists.most_surface.size.states, tile.surface.states);
+  raise(lists.most_surface.size.weights, tile.surface.weights);
+}
+
+}  // namespace
+
 std::vector<Tile> cut_areas(Device& device, const RectIndex& features, std::span<const Rect> areas,
                             const CutRule& rule) {
   std::vector<Tile> tiles;
@@ -80,8 +96,6 @@ std::vector<Tile> cut_areas(Device& device, const RectIndex& features, std::span
   }
   return tiles;
 }
-
-}  // namespace
 
 Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect> areas, const CutRule& rule,
                const PassOptions& options)
@@ -94,9 +108,15 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
     const Rect reach = Rect{tile.x0, tile.y0, tile.x1, tile.y1}.grown(rule.depth);
     host.list_poles(plan.layout(), reach, tile);
     if (tile.features & kSurface) host.list_surface(plan.layout(), reach, tile);
-    lists.most_poles = std::max(lists.most_poles, tile.poles.count);
+    raise_maxima(lists, tile);
+    cost_ += static_cast<double>(tile_cost(tile, rule.classes[tile.tile_class], rule));
     for (; tile.part < plan.tables().parts; ++tile.part) tiles.push_back(tile);
     lists.class_ends[tile.tile_class] = static_cast<int>(tiles.size());
+  }
+  for (int number = 0, first = 0; number < kGpuClassCount; ++number) {
+    const int end = lists.class_ends[number];
+    if (end > 0) census_ += fmt::format("{}{} of class {}", first > 0 ? ", " : "", end - first, number);
+    first = std::max(first, end);
   }
   tiles_ = Buffer<Tile>(device, tiles);
   poles_ = Buffer<std::int32_t>(device, host.poles);
@@ -111,7 +131,8 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
   lists.elements = elements_.data();
   lists.points = points_.data();
   lists.weights = weights_.data();
-  lists.most_element_state = host.most_element_state;
+  std::ranges::fill(lists.marked_poles, plan.absent_pole());
+  std::ranges::copy(plan.poles() | std::views::take(kMarkedPoles), lists.marked_poles);
   const FeatureMap& map = plan.layout().features;
   runner_ = make_pass_runner(device, plan.tables(), lists, {map.rects(), map.of_rects(), features}, options);
 }

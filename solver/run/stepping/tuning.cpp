@@ -17,8 +17,8 @@ constexpr int kNoBudget = 1 << 20;
 
 CutRule limited_by(CutRule rule, const Schedule& schedule, bool is_gpu) {
   if (schedule.tile_width) {
-    const int widest = is_gpu ? rule.width : kMostCpuTileWidth;
-    rule.width = static_cast<int>(round_up(std::clamp(*schedule.tile_width, 1, widest), kQuad));
+    const int widest = is_gpu ? rule.widths.front() : kMostCpuTileWidth;
+    rule.widths = {static_cast<int>(round_up(std::clamp(*schedule.tile_width, 1, widest), kQuad))};
   }
   for (TileClass& kind : rule.classes) {
     const int wanted = std::max(schedule.tile_height.value_or(kind.height), 1);
@@ -52,22 +52,23 @@ int cpu_depth(const Plan& plan) {
 
 double seconds_a_step(const Plan& plan, Tiling& tiling, Index steps_between_stops, Pass pass) {
   Device& device = plan.device();
-  const auto run_to_stop = [&] {
-    for (Index left = steps_between_stops; left > 0; left -= pass.steps * pass.repeats) {
+  const bool is_large = tiling.tile_count() > kFewWaves * tiles_at_once(device);
+  const Index steps = std::min<Index>(steps_between_stops, is_large ? 48 : 96);
+  const Index stops = is_large ? 1 : 3;
+  const auto run_steps = [&](Index count) {
+    for (Index left = count; left > 0; left -= pass.steps * pass.repeats) {
       fit_pass(pass, left, plan, tiling);
       tiling.run(pass);
     }
   };
-  const Index stops = tiling.tile_count() > kFewWaves * tiles_at_once(device) ? 1 : 4;
-  // The record holds no more steps than lie between two stops.
-  fit_pass(pass, std::min<Index>(2 * tiling.depth(), steps_between_stops), plan, tiling);
-  tiling.run(pass);  // loads the kernel
+  // The first launch of each kind loads its kernel. The record holds no more steps than lie between two stops.
+  run_steps(is_large ? std::min<Index>(tiling.depth(), steps) : steps);
   device.synchronize();
   const auto start = std::chrono::steady_clock::now();
-  for (Index n = 0; n < stops; ++n) run_to_stop();
+  for (Index stop = 0; stop < stops; ++stop) run_steps(steps);
   device.synchronize();
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return seconds / static_cast<double>(stops * steps_between_stops);
+  return seconds / static_cast<double>(stops * steps);
 }
 
 class TilingMaker {
@@ -78,45 +79,55 @@ class TilingMaker {
         areas_(areas),
         features_(plan.device(), plan.layout().features.rects(), plan.layout().features.of_rects()) {}
 
-  [[nodiscard]] std::unique_ptr<Tiling> make(CutRule rule) const {
-    rule.live = plan_.tables().live;
-    return std::make_unique<Tiling>(plan_, features_, areas_, limited_by(rule, schedule_, plan_.device().is_gpu()),
+  [[nodiscard]] std::unique_ptr<Tiling> make(const CutRule& rule) const {
+    return std::make_unique<Tiling>(plan_, features_, areas_, fitted(rule),
                                     PassOptions{schedule_.instruction_set.value_or(best_instruction_set()),
                                                 schedule_.shares_device, schedule_.steps_all_cells});
   }
 
   // The tiles are resident only if the cut asks for that and it is possible.
-  [[nodiscard]] std::unique_ptr<Tiling> make_for_gpu(const GpuCut& cut) const {
-    std::unique_ptr<Tiling> tiling = cut.is_resident ? make_resident(cut) : nullptr;
-    return tiling ? std::move(tiling) : make(gpu_cut_rule(cut.depth, cut.budget, false));
+  [[nodiscard]] std::unique_ptr<Tiling> make_for_gpu(GpuCut cut) const {
+    cut.is_resident = cut.is_resident && may_be_resident() && fills_one_wave(cut);
+    return make(gpu_rule(cut));
   }
 
-  // Makes cuts whose tiles have ever fewer rows, until there are enough tiles to fill the card. Still smaller tiles
-  // would only add halos.
-  [[nodiscard]] std::vector<std::pair<GpuCut, std::unique_ptr<Tiling>>> gpu_candidates(int depth) const {
-    std::vector<std::pair<GpuCut, std::unique_ptr<Tiling>>> candidates;
+  // The cut with the shortest tiles that still get a multiprocessor each, and resident if it can be. Failing that, the
+  // one with the tallest.
+  [[nodiscard]] GpuCut likeliest_cut(int depth) const {
     for (const bool is_resident : {true, false}) {
-      Index tiles = 0;
-      for (const int budget : {kNoBudget, 180, 144, 120}) {
-        const GpuCut cut{depth, budget, is_resident};
-        std::unique_ptr<Tiling> tiling = is_resident ? make_resident(cut) : make_for_gpu(cut);
-        if (!tiling) break;
-        if (std::exchange(tiles, tiling->tile_count()) != tiling->tile_count())
-          candidates.emplace_back(cut, std::move(tiling));
-        if (tiles > tiles_at_once(plan_.device())) break;
+      const GpuCut tallest{depth, kNoBudget, is_resident};
+      if (!(is_resident ? may_be_resident() : fits_on_chip(gpu_class::kUniform.rows)) || !fills_one_wave(tallest))
+        continue;
+      for (const int budget : {120, 144, 180}) {
+        if (const GpuCut cut{depth, budget, is_resident}; fills_one_wave(cut)) return cut;
       }
+      return tallest;
     }
-    return candidates;
+    return {depth, kNoBudget, false};
+  }
+
+  [[nodiscard]] bool may_be_resident() const {
+    return !schedule_.shares_device && fits_on_chip(gpu_class::kPlain.resident_rows);
   }
 
  private:
-  // Null if the tiles cannot all stay in the registers.
-  [[nodiscard]] std::unique_ptr<Tiling> make_resident(const GpuCut& cut) const {
-    constexpr Index kMostResidentCells = kGpuTileWidth * kGpuWarps * kGpuClasses.back().resident_rows;
-    const bool is_small = plan_.patch().tiled().area() <= kMostResidentCells * tiles_at_once(plan_.device());
-    if (schedule_.shares_device || !is_small) return nullptr;
-    std::unique_ptr<Tiling> tiling = make(gpu_cut_rule(cut.depth, cut.budget, true));
-    return tiling->is_resident() ? std::move(tiling) : nullptr;
+  [[nodiscard]] CutRule fitted(CutRule rule) const {
+    rule.live = plan_.tables().live;
+    return limited_by(std::move(rule), schedule_, plan_.device().is_gpu());
+  }
+  [[nodiscard]] CutRule gpu_rule(const GpuCut& cut) const {
+    return gpu_cut_rule(cut.depth, cut.budget, shared_scratch_rows(plan_.device()), cut.is_resident);
+  }
+
+  // Whether the cells alone, with no halo, would fit in one wave of tiles with this many rows to a warp.
+  [[nodiscard]] bool fits_on_chip(int rows) const {
+    return plan_.patch().tiled().area() <= Index{kGpuTileWidth} * kGpuWarps * rows * tiles_at_once(plan_.device());
+  }
+  // Whether each tile would have a multiprocessor to itself, and could stay there if the cut asks for that.
+  [[nodiscard]] bool fills_one_wave(const GpuCut& cut) const {
+    const std::vector<Tile> tiles = cut_areas(plan_.device(), features_, areas_, fitted(gpu_rule(cut)));
+    const int room = tiles_at_once(plan_.device()) / plan_.tables().parts;
+    return cut.is_resident ? can_be_resident(tiles, room) : std::ssize(tiles) <= room;
   }
 
   const Plan& plan_;
@@ -161,22 +172,29 @@ std::unique_ptr<Tiling> TileTuner::tile(std::span<const Rect> areas, const Workl
     return tile_at_depth(areas, schedule_.depth.value_or(plan_.device().is_gpu() ? kUsualGpuDepth : cpu_depth(plan_)));
   }
   const TilingMaker maker(plan_, schedule_, areas);
-  const Index sample = std::min<Index>(workload.steps_between_stops, 96);
   std::unique_ptr<Tiling> best;
   double best_seconds = std::numeric_limits<double>::infinity();
-  for (int depth = kQuad; depth <= kMostGpuDepth; depth += kQuad) {
+  const auto is_faster = [&](const GpuCut& cut) {
     throw_if_interrupted();
-    for (auto& [cut, tiling] : maker.gpu_candidates(depth)) {
-      const double seconds = seconds_a_step(plan_, *tiling, sample, idle_pass);
-      spdlog::debug("depth {}, {} {}tiles: {:.3f} µs a step", depth, tiling->tile_count(),
-                    tiling->is_resident() ? "resident " : "", seconds * 1e6);
-      if (seconds < best_seconds) {
-        best_seconds = seconds;
-        best = std::move(tiling);
-        fastest_ = cut;
-      }
-    }
-  }
+    std::unique_ptr<Tiling> tiling = maker.make_for_gpu(cut);
+    // Past some depth, heavy tiles no longer fit their own classes and take the slowest.
+    constexpr double kHopeless = 1.6;
+    if (best && !tiling->is_resident() && tiling->cost() > kHopeless * best->cost()) return false;
+    const double seconds = seconds_a_step(plan_, *tiling, workload.steps_between_stops, idle_pass);
+    spdlog::debug("depth {}, {} {}tiles: {:.3f} µs a step; {}", cut.depth, tiling->tile_count(),
+                  tiling->is_resident() ? "resident " : "", seconds * 1e6, tiling->census());
+    if (seconds >= best_seconds) return false;
+    best_seconds = seconds;
+    best = std::move(tiling);
+    fastest_ = cut;
+    return true;
+  };
+  // The time of a step falls and then rises with the depth, except that shallow tiles alone may be resident.
+  is_faster(maker.likeliest_cut(kUsualGpuDepth));
+  const bool tries_shallow = !best->is_resident() && maker.may_be_resident();
+  const bool gains_by_depth = is_faster(maker.likeliest_cut(kUsualGpuDepth + kQuad));
+  if (gains_by_depth) is_faster(maker.likeliest_cut(kMostGpuDepth));
+  if (!gains_by_depth || tries_shallow) is_faster(maker.likeliest_cut(kUsualGpuDepth - kQuad));
   return best;
 }
 

@@ -11,6 +11,8 @@
 namespace wavetile {
 namespace {
 
+constexpr int kHopperRows = 32;  // scratch rows in shared memory
+
 struct Marks {
   std::vector<Rect> rects;
   std::vector<Features> features;
@@ -28,7 +30,9 @@ Marks random_marks(const Rect& own, std::mt19937& random) {
     const Index x = random() % own.x1;
     const Index y = random() % own.y1;
     marks.rects.push_back({x, y, x + 1 + static_cast<Index>(random() % 30), y + 1 + static_cast<Index>(random() % 30)});
-    marks.features.push_back(1U << (random() % 11));
+    const Features feature = 1U << (random() % 12);
+    const Features poles = feature & (kZPoles | kInPlaneMedia) ? random() & (kHints & ~kUnmarkedPoles) & random() : 0;
+    marks.features.push_back(feature | poles | (random() & kVaried));
   }
   return marks;
 }
@@ -54,21 +58,25 @@ TEST_P(Cut, GivesEachCellOneGpuTileWhoseClassHoldsItsHaloAndItsTerms) {
     const bool is_resident = n % 2 == 1;
     const Rect own{28, 31, 32 + kQuad * static_cast<Index>(random() % 130), 32 + static_cast<Index>(random() % 400)};
     const Marks marks = random_marks(own, random);
-    CutRule rule = gpu_cut_rule(depth, depth % 2 == 0 ? 1000 : 100, is_resident);
+    const int shared_rows = n % 5 == 0 ? 5 : kHopperRows;
+    CutRule rule = gpu_cut_rule(depth, depth % 2 == 0 ? 1000 : 100, shared_rows, is_resident);
     rule.live = depth % 3 == 0 ? own.grown(kPageSide) : own;
     const std::vector<Tile> tiles =
         cut_into_tiles(device(), RectIndex(device(), marks.rects, marks.features), own, rule);
     expect_covered_once(tiles, own);
     EXPECT_TRUE(std::ranges::is_sorted(tiles, {}, &Tile::tile_class));
     for (const Tile& tile : tiles) {
-      const GpuClass& shape = kGpuClasses[tile.tile_class];
+      const GpuClass& listed = kGpuClasses[tile.tile_class];
+      const GpuClass shape = is_resident && listed.resident_rows > 0 ? listed.resident() : listed;
       const Rect cells{tile.x0, tile.y0, tile.x1, tile.y1};
       EXPECT_EQ((marks.within(cells) | (marks.within(cells.grown(depth)) & ~kProbes)) & ~tile.features, 0U);
-      EXPECT_EQ(tile.features & ~shape.features, 0U);
+      EXPECT_EQ(tile.features & ~shape.features & ~kPoleMarks, 0U);
+      EXPECT_LE(std::popcount(tile.features & kPoleMarks), shape.poles);
+      EXPECT_LE(shape.shared_rows(), shared_rows);
       EXPECT_EQ(tile.x0 % kQuad, 0);
-      EXPECT_LE(tile.x1 - tile.x0 + 2 * gpu_halo_x(depth), kGpuTileWidth);
-      const int rows = is_resident && shape.resident_rows > 0 ? shape.resident_rows : shape.rows;
-      EXPECT_LE(halo_top(tile.y1, depth, rule.live) - halo_bottom(tile.y0, depth, rule.live), rows * kGpuWarps);
+      EXPECT_LE(tile.x1 - tile.x0 + 2 * gpu_halo_x(depth), shape.lanes * kQuad);
+      EXPECT_LE(halo_top(tile.y1, depth, rule.live) - halo_bottom(tile.y0, depth, rule.live),
+                shape.rows * kGpuWarps * kLanes / shape.lanes);
     }
   }
 }
@@ -76,8 +84,9 @@ TEST_P(Cut, GivesEachCellOneGpuTileWhoseClassHoldsItsHaloAndItsTerms) {
 TEST_P(Cut, KeepsTilesFarFromEveryFeaturePlain) {
   const Marks marks{{{500, 500, 510, 510}}, {kSurface}};
   const std::vector<Tile> tiles = cut_into_tiles(device(), RectIndex(device(), marks.rects, marks.features),
-                                                 {0, 0, 1000, 1000}, gpu_cut_rule(8, 1000));
-  EXPECT_LE(std::ranges::count_if(tiles, [](const Tile& tile) { return kGpuClasses[tile.tile_class].features != 0; }),
+                                                 {0, 0, 1000, 1000}, gpu_cut_rule(8, 1000, kHopperRows));
+  EXPECT_LE(std::ranges::count_if(
+                tiles, [](const Tile& tile) { return (kGpuClasses[tile.tile_class].features & ~kVaried) != 0; }),
             4);
 }
 
@@ -85,12 +94,12 @@ TEST_P(Cut, LetsTilesStayResidentUnlessOneHasTooManyTermsOrTheyAreTooMany) {
   const auto can_stay = [&](Features in_the_middle, int multiprocessors) {
     const Marks marks{{{0, 0, 12, 400}, {0, 0, 400, 12}, {200, 200, 210, 210}}, {kPmlX, kPmlY, in_the_middle}};
     const RectIndex index(device(), marks.rects, marks.features);
-    return can_be_resident(cut_into_tiles(device(), index, {0, 0, 400, 400}, gpu_cut_rule(8, 1000, true)),
+    return can_be_resident(cut_into_tiles(device(), index, {0, 0, 400, 400}, gpu_cut_rule(8, 1000, kHopperRows, true)),
                            multiprocessors);
   };
   EXPECT_TRUE(can_stay(kTensor, 100));
   EXPECT_FALSE(can_stay(kTensor, 40));
-  EXPECT_FALSE(can_stay(kPoles, 100));
+  EXPECT_FALSE(can_stay(kInPlaneMedia, 100));
 }
 
 TEST(CpuCut, GivesEachCellOneTileAndEachThreadWork) {
