@@ -32,10 +32,10 @@ __device__ __forceinline__ void neighbour_barrier(const PassArguments& arguments
 // If the block's tile is of this class, takes it through all the passes and returns true. Call it in the classes'
 // order.
 template <int Number>
-__device__ __forceinline__ bool keep_tile_of_class(const PassArguments& arguments, std::int32_t word, int warp) {
+__device__ __forceinline__ bool keep_tile_of_class(const PassArguments& arguments, std::int32_t word, Seat seat) {
   using Shape = TileShape<Number, true>;
   if (static_cast<int>(blockIdx.x) >= arguments.lists.class_ends[Number]) return false;
-  TilePlace<Shape> place(arguments, word, warp, 0);
+  TilePlace<Shape> place(arguments, tile_from(word, false), seat, 0);
   const TileAddresses<Shape> addresses(place);
   // Each thread watches one other tile.
   const Tile& other = arguments.lists.tiles[min(threadIdx.x, gridDim.x - 1)];
@@ -62,18 +62,18 @@ template <int Number>
 inline constexpr bool kCanBeResident = kGpuClasses[Number].resident_rows > 0;
 
 template <int Number>
-__device__ __forceinline__ bool keep_tile_if_resident(const PassArguments& arguments, std::int32_t word, int warp) {
-  if constexpr (kCanBeResident<Number>) return keep_tile_of_class<Number>(arguments, word, warp);
+__device__ __forceinline__ bool keep_tile_if_resident(const PassArguments& arguments, std::int32_t word, Seat seat) {
+  if constexpr (kCanBeResident<Number>) return keep_tile_of_class<Number>(arguments, word, seat);
   return false;
 }
 
 template <int... Numbers>
 __global__ __launch_bounds__(kBlockThreads,
                              1) void step_resident_tiles(const __grid_constant__ PassArguments arguments) {
-  const int warp = warp_number();
-  if (warp == 0) clear_outer_edges();
+  const Seat seat = own_seat();
+  if (seat.warp == 0) clear_outer_edges();
   const std::int32_t word = load_tile_word(arguments.lists, static_cast<int>(blockIdx.x));
-  (keep_tile_if_resident<Numbers>(arguments, word, warp) || ...);
+  (keep_tile_if_resident<Numbers>(arguments, word, seat) || ...);
 }
 
 }  // namespace

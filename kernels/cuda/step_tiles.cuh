@@ -11,20 +11,24 @@ namespace wavetile::cuda {
 // A block's path through the list of tiles. It takes one tile of each wave of gridDim.x, from alternate ends, so that a
 // block which began with a costly tile goes on with a cheap one.
 struct TileWalk {
-  int warp, repeat;
+  Seat seat;
+  int repeat;
   int n, stride;
-  std::int32_t word;  // the n-th tile (see load_tile_word), which is loaded while the tile before it steps
+  std::int32_t word;  // the n-th tile (see load_tile_word), which is loaded well before it is needed
 
-  __device__ __forceinline__ TileWalk(const PassArguments& arguments, int own_warp, int repeat_number)
-      : warp(own_warp),
+  __device__ __forceinline__ TileWalk(const PassArguments& arguments, Seat own_seat, int repeat_number)
+      : seat(own_seat),
         repeat(repeat_number),
         n(arguments.first_tile + static_cast<int>(blockIdx.x)),
         stride(2 * static_cast<int>(gridDim.x - blockIdx.x) - 1),
         word(load_tile_word(arguments.lists, n)) {}
 
-  __device__ __forceinline__ void advance(const PassArguments& arguments) {
-    n += stride;
-    stride = 2 * static_cast<int>(gridDim.x) - stride;
+  // Goes to the next tile, or loads this one's word again, so that no register has to keep it through the steps.
+  __device__ __forceinline__ void advance(const PassArguments& arguments, bool moves = true) {
+    if (moves) {
+      n += stride;
+      stride = 2 * static_cast<int>(gridDim.x) - stride;
+    }
     word = load_tile_word(arguments.lists, n);
   }
 };
@@ -33,11 +37,31 @@ struct TileWalk {
 template <int Number>
 __device__ __forceinline__ void step_tiles_of_class(const PassArguments& arguments, TileWalk& walk) {
   using Shape = TileShape<Number>;
+  using Place = TilePlace<Shape>;
   const int end = arguments.lists.class_ends[Number];
-  for (bool is_first = true; walk.n < end; is_first = false) {
-    const TilePlace<Shape> place(arguments, walk.word, walk.warp, walk.repeat);
+  if constexpr (!Shape::kMayStage) {
+    while (walk.n < end) {
+      const Place place(arguments, tile_from(walk.word, Shape::kHasLists), walk.seat, walk.repeat);
+      TileStepper<Shape> stepper(place);
+      stepper.load(false);
+      stepper.advance([](int /*step*/) {});
+      walk.advance(arguments);
+      stepper.store();
+    }
+  } else if (walk.n < end) {
+    // The walk is a tile ahead of the one that steps.
+    Tile tile = tile_from(walk.word, false);
     walk.advance(arguments);
-    TileStepper<Shape>(place).run(!is_first && TileRegisters<Shape>::can_stage(arguments), walk.n < end, walk.word);
+    for (bool is_staged = false, has_next = true; has_next; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
+      const Place place(arguments, tile, walk.seat, walk.repeat);
+      TileStepper<Shape> stepper(place);
+      stepper.load(is_staged);
+      has_next = walk.n < end;
+      tile = tile_from(walk.word, false);
+      stepper.advance_before(Place(arguments, tile, walk.seat, walk.repeat), has_next);
+      walk.advance(arguments, has_next);
+      stepper.store();
+    }
   }
 }
 
@@ -61,13 +85,13 @@ __device__ __forceinline__ void grid_barrier(const PassArguments& arguments, int
 // before it ends: the next pass then needs to wait only for the last.
 template <bool Repeats, int First, int... Later>
 __global__ __launch_bounds__(kBlockThreads, 1) void step_tiles(const __grid_constant__ PassArguments arguments) {
-  const int warp = warp_number();
-  if (warp == 0) clear_outer_edges();
+  const Seat seat = own_seat();
+  if (seat.warp == 0) clear_outer_edges();
 #pragma unroll 1
   for (int repeat = 0; repeat < (Repeats ? arguments.pass.repeats : 1); ++repeat) {
-    TileWalk walk(arguments, warp, repeat);
+    TileWalk walk(arguments, seat, repeat);
     if (repeat > 0) {
-      grid_barrier(arguments, warp, repeat);
+      grid_barrier(arguments, seat.warp, repeat);
     } else {
       if (arguments.first_tile == 0) wait_for_earlier_kernels();
       let_next_kernel_start();

@@ -17,10 +17,10 @@ class TileAddresses {
     for (int r = 0; r < kRows; ++r) {
       CellRow unused;
       int n = r * kStates;
-      Registers::for_each_state(place, r, unused, [&](Quad& /*values*/, Index offset, bool exists) {
+      Registers::for_each_state(place, r, unused, [&](Quad& /*values*/, QuadOffset offset, bool exists) {
         if (place.owns(r) && exists) owned_ |= 1U << n;
         if (place.owns(r) && exists && place.is_near_edge(r)) near_edge_ |= 1U << n;
-        bytes_[n++] = static_cast<unsigned>(offset * sizeof(float));
+        bytes_[n++] = static_cast<unsigned>((offset.floats + offset.quads * kQuad) * sizeof(float));
       });
       if (place.is_in_halo(r)) halo_rows_ |= 1U << r;
     }
@@ -54,7 +54,8 @@ class TileAddresses {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       int n = r * kStates;
-      Registers::for_each_state(place, r, cells.rows[r], [&](Quad& values, Index, bool) { visit(r, n++, values); });
+      Registers::for_each_state(place, r, cells.rows[r],
+                                [&](Quad& values, QuadOffset, bool) { visit(r, n++, values); });
     }
   }
 

@@ -14,7 +14,7 @@ namespace wavetile::cuda {
 template <class Shape>
 struct TileData {
   __device__ __forceinline__ explicit TileData(const TilePlace<Shape>& own_place)
-      : place(own_place), media(own_place), surface(own_place) {}
+      : place(own_place), media(own_place), surface(own_place), cells(own_place) {}
 
   // Whether the class can step any of the features, and this tile has any.
   __device__ __forceinline__ bool tile_has(Features features) const {
@@ -69,7 +69,7 @@ struct QuadCell {
   __device__ __forceinline__ QuadCell above(int rows) const { return {data, r + rows, drives}; }
   __device__ __forceinline__ Quad aspect() const { return Quad(data.place.arguments.tables.aspect); }
   __device__ __forceinline__ PmlCoefficients<Quad> pml(int axis, PmlPoints points) const {
-    return axis == kAxisX ? data.pml.of_columns(points) : data.pml.of_row(data.place, points, r);
+    return axis == kAxisX ? data.pml.of_columns(data.place, points) : data.pml.of_row(data.place, points, r);
   }
   __device__ __forceinline__ Quad drive(YeeTerm::State plane) const { return data.slots.drive_of(drives, r, plane); }
 

@@ -4,13 +4,22 @@
 #include <cstddef>
 
 #include "kernels/cuda/block_memory.cuh"
+#include "kernels/cuda/quad_address.cuh"
 #include "kernels/cuda/tile_shape.cuh"
 
 namespace wavetile::cuda {
 
-// The shuffle tells the compiler that the result is uniform across the warp.
-__device__ __forceinline__ int warp_number() {
-  return __shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0);
+// A thread's place in its block.
+struct Seat {
+  int warp;
+  unsigned thread;
+};
+
+// The first shuffle tells the compiler that the result is uniform across the warp. The second keeps it from reading the
+// thread's number again in each step, which takes as long as a load.
+__device__ __forceinline__ Seat own_seat() {
+  return {__shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0),
+          __shfl_sync(kWholeWarp, threadIdx.x, static_cast<int>(threadIdx.x))};
 }
 
 // A warp holds the description of a tile in one register, with one word of the Tile in each thread.
@@ -63,21 +72,23 @@ struct TilePlace {
   const PassArguments& arguments;
   Tile tile;
   int warp;
+  unsigned thread;
   int repeat;      // the number of this pass within the launch
   int x, first_y;  // the thread's first cell, in the frame
 
-  __device__ __forceinline__ TilePlace(const PassArguments& pass_arguments, std::int32_t word, int own_warp,
+  __device__ __forceinline__ TilePlace(const PassArguments& pass_arguments, const Tile& own_tile, Seat seat,
                                        int repeat_number)
       : arguments(pass_arguments),
-        tile(tile_from(word, Shape::kUsesScratch || (Shape::kFeatures & kSurface) != 0)),
-        warp(own_warp),
+        tile(own_tile),
+        warp(seat.warp),
+        thread(seat.thread),
         repeat(repeat_number),
         x(min(left() + kQuad * lane(), frame().width - kQuad)),
         first_y(min(bottom() + strip() * kRows, frame().height - kRows)) {}
 
-  static __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % kStripLanes); }
+  __device__ __forceinline__ int lane() const { return static_cast<int>(thread % kStripLanes); }
   __device__ __forceinline__ int strip() const {
-    return kStripLanes == kLanes ? warp : static_cast<int>(threadIdx.x / kStripLanes);
+    return kStripLanes == kLanes ? warp : static_cast<int>(thread / kStripLanes);
   }
   __device__ __forceinline__ const Frame& frame() const { return arguments.tables.frame; }
   __device__ __forceinline__ int left() const { return tile.x0 - gpu_halo_x(arguments.lists.depth); }
@@ -121,22 +132,17 @@ struct TilePlace {
   }
   __device__ __forceinline__ int steps_before() const { return repeat * arguments.pass.steps; }
 
-  __device__ __forceinline__ Index cell(int row) const { return frame().cell(x, first_y) + row * frame().width; }
+  __device__ __forceinline__ QuadSite site(int row) const { return {frame(), x, first_y + row}; }
 
-  __device__ __forceinline__ int in_page(int row) const { return Frame::in_page(x, first_y + row); }
-  __device__ __forceinline__ std::int32_t page(const PagedArray& array, int row) const {
-    return __ldg(array.pages + frame().page(x, first_y + row));
-  }
   __device__ __forceinline__ const float* coefficient(const PagedArray& array, int plane, int row) const {
-    return array.coefficient(page(array, row), plane, in_page(row));
+    return site(row).coefficient(array, array.coefficient_planes, plane);
   }
   __device__ __forceinline__ const float* state(const PagedArray& array, int plane, int row) const {
-    return from() + array.state_offset(page(array, row), plane, in_page(row));
+    return site(row).state(array, site(row).page(array), array.state_planes, plane).in(from());
   }
   __device__ __forceinline__ void store_state(const PagedArray& array, int plane, int row, Quad values) const {
-    const std::int32_t number = page(array, row);
-    if (number == 0) return;
-    store_quad(to() + array.state_offset(number, plane, in_page(row)), values);
+    const unsigned page = site(row).page(array);
+    if (page != 0) store_quad(site(row).state(array, page, array.state_planes, plane).in(to()), values);
   }
 };
 

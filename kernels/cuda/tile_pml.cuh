@@ -20,7 +20,7 @@ class PmlInSharedMemory {
     if constexpr (Shape::kFeatures & kPmlX)
       for_columns_ = load_quad(table(tables.pml_x, place.warp % kPmlTables) + place.x);
     if constexpr (Shape::kFeatures & kPmlY)
-      for_row_ = table(tables.pml_y, Place::lane() % kPmlTables)[place.first_y + row()];
+      for_row_ = table(tables.pml_y, place.lane() % kPmlTables)[place.first_y + row(place)];
   }
 
   __device__ __forceinline__ void publish(const Place& place) const {
@@ -28,18 +28,18 @@ class PmlInSharedMemory {
     EdgeRows& edges = edge_rows();
     __syncthreads();  // until no warp still reads the previous tile's coefficients
     if ((Shape::kFeatures & kPmlX) != 0 && place.warp < kPmlTables)
-      edges.pml_x[place.warp][threadIdx.x % kLanes] = for_columns_;
-    if ((Shape::kFeatures & kPmlY) != 0 && Place::lane() < kPmlTables * kRows) {
-      const int n = Place::lane() % kPmlTables;
+      edges.pml_x[place.warp][place.thread % kLanes] = for_columns_;
+    if ((Shape::kFeatures & kPmlY) != 0 && place.lane() < kPmlTables * kRows) {
+      const int n = place.lane() % kPmlTables;
       reinterpret_cast<float*>(
-          &edges.pml_y[place.strip() * kRows + row()][n / kPmlCoefficients])[n % kPmlCoefficients] = for_row_;
+          &edges.pml_y[place.strip() * kRows + row(place)][n / kPmlCoefficients])[n % kPmlCoefficients] = for_row_;
     }
   }
 
-  __device__ __forceinline__ PmlCoefficients<Quad> of_columns(PmlPoints points) const {
+  __device__ __forceinline__ PmlCoefficients<Quad> of_columns(const Place& place, PmlPoints points) const {
     const auto& tables = edge_rows().pml_x;
     const int first = static_cast<int>(points) * kPmlCoefficients;
-    return {tables[first][Place::lane()], tables[first + 1][Place::lane()], tables[first + 2][Place::lane()]};
+    return {tables[first][place.lane()], tables[first + 1][place.lane()], tables[first + 2][place.lane()]};
   }
   __device__ __forceinline__ PmlCoefficients<Quad> of_row(const Place& place, PmlPoints points, int r) const {
     const Quad values = edge_rows().pml_y[place.strip() * kRows + r][static_cast<int>(points)];
@@ -47,7 +47,7 @@ class PmlInSharedMemory {
   }
 
  private:
-  static __device__ __forceinline__ int row() { return min(Place::lane() / kPmlTables, kRows - 1); }
+  static __device__ __forceinline__ int row(const Place& place) { return min(place.lane() / kPmlTables, kRows - 1); }
   // The n-th of an axis's kPmlTables: the centres' come first.
   static __device__ __forceinline__ const float* table(const PmlAxis& axis, int n) {
     const auto of = [&](const PmlTable& points) {
@@ -84,7 +84,7 @@ class PmlInRegisters {
   }
   __device__ __forceinline__ void publish(const Place& /*place*/) const {}
 
-  __device__ __forceinline__ PmlCoefficients<Quad> of_columns(PmlPoints points) const {
+  __device__ __forceinline__ PmlCoefficients<Quad> of_columns(const Place& /*place*/, PmlPoints points) const {
     return of_columns_[static_cast<int>(points)];
   }
   __device__ __forceinline__ PmlCoefficients<Quad> of_row(const Place& /*place*/, PmlPoints points, int r) const {

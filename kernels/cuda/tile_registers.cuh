@@ -34,6 +34,8 @@ struct TileRegisters {
   using Place = TilePlace<Shape>;
   static constexpr int kRows = Shape::kRows;
 
+  __device__ __forceinline__ explicit TileRegisters(const Place& place) : thread_(place.thread) {}
+
   // Whether the registers of the next tile can be staged in shared memory while this one steps.
   static __device__ __forceinline__ bool can_stage(const PassArguments& arguments) {
     return Shape::kMayStage && arguments.shared_rows >= kStagingRows;
@@ -42,13 +44,12 @@ struct TileRegisters {
   // Calls visit(register, offset in the state, whether it is stored there) for each of a row's planes that are stored.
   template <class Row, class Visit>
   static __device__ __forceinline__ void for_each_state(const Place& place, int r, Row& row, Visit visit) {
-    const Index cell = place.cell(r);
-    for_each_dense_state([&](auto plane) { visit(row[plane], cell + plane * place.frame().plane_size(), true); });
+    for_each_dense_state([&](auto plane) { visit(row[plane], place.site(r).dense(plane), true); });
     for_each_paged_state(place, r, row, visit);
   }
 
   // Starts the asynchronous copy of one row's registers to shared memory.
-  static __device__ __forceinline__ void stage_row(const Place& place, int r) {
+  __device__ __forceinline__ void stage_row(const Place& place, int r) const {
     CellRow unused;
     int plane = Shape::kSharedPlanes;
     for_each_input(place, r, unused, [&](Quad& /*values*/, const float* from) {
@@ -84,7 +85,7 @@ struct TileRegisters {
         if (n >= Shape::kStagedInputs) values = load_quad(from);
       });
       __pipeline_wait_prior(Shape::kSharedPlanes > 0 ? 1 : 0);
-      for_each_row_input(place, [](Quad& values, int n, int r, const float*) {
+      for_each_row_input(place, [&](Quad& values, int n, int r, const float*) {
         if (n < Shape::kStagedInputs) values = shared_quad(Shape::kSharedPlanes + n, r);
       });
     } else if (is_useful) {
@@ -105,15 +106,15 @@ struct TileRegisters {
   // Stores the tile's own cells, and not its halo.
   __device__ __forceinline__ void store(const Place& place) const {
     const Index plane_size = place.frame().plane_size();
-    float* to = place.to() + place.cell(0);
+    float* to = place.site(0).dense(0).in(place.to());
 #pragma unroll
     for (int r = 0; r < kRows; ++r, to += place.frame().width) {
       asm volatile("" : "+l"(to));  // keeps the compiler from computing each row's address from scratch
       __builtin_assume(__isGlobal(to));
       if (!place.owns(r)) continue;
       for_each_dense_state([&](auto plane) { store_quad(to + plane * plane_size, rows[r][plane]); });
-      for_each_paged_state(place, r, rows[r], [&](const Quad& values, Index offset, bool exists) {
-        if (exists) store_quad(place.to() + offset, values);
+      for_each_paged_state(place, r, rows[r], [&](const Quad& values, QuadOffset offset, bool exists) {
+        if (exists) store_quad(offset.in(place.to()), values);
       });
     }
   }
@@ -162,16 +163,16 @@ struct TileRegisters {
   template <class Plane>
   static constexpr Features kFeatureOf = feature_in<Plane>(HeldTerms{});
 
-  static __device__ __forceinline__ Quad& shared_quad(int plane, int r) {
-    return shared_rows()[plane * kRows + r][threadIdx.x];
+  __device__ __forceinline__ Quad& shared_quad(int plane, int r) const {
+    return shared_rows()[plane * kRows + r][thread_];
   }
   static __device__ __forceinline__ int strength_plane(int n, int axis) {
     return Shape::kStrengthPlane + n * Shape::kPoleAxes + axis;
   }
 
   template <Home Where>
-  static __device__ __forceinline__ Quad coefficient(int r, int shared_plane, const Quad& in_row,
-                                                     const Quad& in_first_row) {
+  __device__ __forceinline__ Quad coefficient(int r, int shared_plane, const Quad& in_row,
+                                              const Quad& in_first_row) const {
     if constexpr (Where == Home::kShared) return shared_quad(shared_plane, r);
     return Where == Home::kScalar ? in_first_row : in_row;
   }
@@ -187,33 +188,30 @@ struct TileRegisters {
   // A plane that the tile's pole does not have is loaded from a page of zeros.
   template <class Row, class Visit>
   static __device__ __forceinline__ void for_each_paged_state(const Place& place, int r, Row& row, Visit visit) {
-    const GridTables& tables = place.arguments.tables;
+    const QuadSite site = place.site(r);
     HeldTerms::for_each([&]<class T>(T) {
       if constexpr ((T::kFeature & Shape::kHeld) != 0 && T::kStates > 0) {
-        const std::int32_t page = place.page(tables.array<T>(), r);
+        const PagedArray& array = place.arguments.tables.template array<T>();
+        const unsigned page = site.page(array);
 #pragma unroll
         for (int plane = 0; plane < T::kStates; ++plane) {
-          visit(row[static_cast<typename T::State>(plane)],
-                tables.array<T>().state_offset(page, plane, place.in_page(r)), page != 0);
+          visit(row[static_cast<typename T::State>(plane)], site.state(array, page, T::kStates, plane), page != 0);
         }
       }
     });
 #pragma unroll
     for (int n = 0; n < Shape::kHeldPoles; ++n) {
       const PoleArray& pole = place.held_pole(n);
-      const std::int32_t page = place.page(pole.array, r);
+      const unsigned page = site.page(pole.array);
 #pragma unroll
       for (int axis = 0; axis < Shape::kPoleAxes; ++axis) {
-        const auto visit_plane = [&](auto& values, int plane, bool exists) {
-          visit(values,
-                pole.array.state_offset(exists ? page : 0, exists ? plane * Shape::kPoleAxes + axis : 0,
-                                        place.in_page(r)),
-                exists);
-        };
-        visit_plane(row.poles[n][axis].current, PoleTerm::kCurrent, page != 0);
+        visit(row.poles[n][axis].current, site.state(pole.array, page, pole.array.state_planes, axis), page != 0);
         if constexpr (Shape::kHasPolarization) {
-          visit_plane(row.poles[n][axis].polarization, PoleTerm::kPolarization,
-                      page != 0 && pole.constants.has_polarization());
+          const bool is_stored = pole.constants.has_polarization();
+          const int first = is_stored ? PoleTerm::kPolarization * Shape::kPoleAxes : 0;
+          visit(row.poles[n][axis].polarization,
+                site.state(pole.array, page, is_stored ? pole.array.state_planes : 0, first + axis),
+                page != 0 && is_stored);
         }
       }
     }
@@ -224,17 +222,14 @@ struct TileRegisters {
   template <Home Where, class Visit>
   static __device__ __forceinline__ void for_each_coefficient(const Place& place, int r, CellRow& row, Visit visit) {
     const GridTables& tables = place.arguments.tables;
-    const int x = Where == Home::kScalar ? place.tile.x0 : place.x;
-    const int y = Where == Home::kScalar ? place.tile.y0 : place.first_y + r;
-    const auto page_of = [&](const PagedArray& array) { return __ldg(array.pages + place.frame().page(x, y)); };
-    if constexpr (Shape::kUpdateHome == Where) {
-      visit(row[YeeTerm::kUpdate], Shape::kUpdatePlane,
-            tables.update + (Where == Home::kScalar ? place.frame().cell(x, y) : place.cell(r)));
-    }
+    const QuadSite site =
+        Where == Home::kScalar ? QuadSite(place.frame(), place.tile.x0, place.tile.y0) : place.site(r);
+    if constexpr (Shape::kUpdateHome == Where)
+      visit(row[YeeTerm::kUpdate], Shape::kUpdatePlane, site.dense(0).in(tables.update));
     HeldTerms::for_each([&]<class T>(T) {
       if constexpr ((T::kFeature & Shape::kHeld) != 0 && T::kCoefficients > 0 &&
                     Shape::template kHomeOf<T::kFeature> == Where) {
-        const float* first = tables.array<T>().coefficient(page_of(tables.array<T>()), 0, Frame::in_page(x, y));
+        const float* first = site.coefficient(tables.array<T>(), T::kCoefficients, 0);
 #pragma unroll
         for (int plane = 0; plane < T::kCoefficients; ++plane) {
           visit(row[static_cast<typename T::Coefficient>(plane)], Shape::template kTermPlane<T> + plane,
@@ -245,11 +240,11 @@ struct TileRegisters {
     if constexpr (Shape::kStrengthHome == Where) {
 #pragma unroll
       for (int n = 0; n < Shape::kHeldPoles; ++n) {
-        const PagedArray& array = place.held_pole(n).array;
-        const float* first = array.coefficient(page_of(array), 0, Frame::in_page(x, y));
+        const float* first = site.coefficient(place.held_pole(n).array, Shape::kPoleAxes, 0);
 #pragma unroll
-        for (int axis = 0; axis < Shape::kPoleAxes; ++axis)
+        for (int axis = 0; axis < Shape::kPoleAxes; ++axis) {
           visit(row.strengths[n][axis], strength_plane(n, axis), first + axis * kPageCells);
+        }
       }
     }
   }
@@ -257,7 +252,8 @@ struct TileRegisters {
   // Calls visit(register, address) for each plane that a row has in registers of its own.
   template <class Visit>
   static __device__ __forceinline__ void for_each_input(const Place& place, int r, CellRow& row, Visit visit) {
-    for_each_state(place, r, row, [&](Quad& values, Index offset, bool) { visit(values, place.from() + offset); });
+    for_each_state(place, r, row,
+                   [&](Quad& values, QuadOffset offset, bool) { visit(values, offset.in(place.from())); });
     for_each_coefficient<Home::kRegisters>(place, r, row,
                                            [&](Quad& values, int, const float* from) { visit(values, from); });
   }
@@ -271,6 +267,8 @@ struct TileRegisters {
       for_each_input(place, r, rows[r], [&](Quad& values, const float* from) { visit(values, n++, r, from); });
     }
   }
+
+  unsigned thread_;
 };
 
 }  // namespace wavetile::cuda

@@ -21,6 +21,7 @@ struct TileShape {
   static constexpr int kRows = kClass.rows, kStripLanes = kClass.lanes;
 
   static constexpr bool kUsesScratch = kClass.poles == kAnyPoles;
+  static constexpr bool kHasLists = kUsesScratch || (kFeatures & kSurface) != 0;  // of poles or elements
   // The terms whose state is in registers.
   static constexpr Features kHeld = kFeatures & (kUsesScratch ? RegisterTerms::kFeatures : HeldTerms::kFeatures);
   static constexpr int kHeldPoles = kClass.held_poles(), kPoleAxes = kClass.pole_axes();
@@ -47,8 +48,7 @@ struct TileShape {
       (kStrengthHome == Home::kRegisters ? kHeldPoles * kPoleAxes : 0) +
       ((kFeatures & kVariedTerms) != 0 ? HeldTerms::kCoefficientsOf < kHeld & ~kClass.shared > : 0);
   // How many of those are staged in shared memory while the tile before steps: as many as there is room for.
-  static constexpr int kStagedInputs =
-      kUsesScratch || (kFeatures & kSurface) != 0 ? 0 : std::min(kInputs, kStagingRows / kRows - kSharedPlanes);
+  static constexpr int kStagedInputs = kHasLists ? 0 : std::min(kInputs, kStagingRows / kRows - kSharedPlanes);
   static constexpr bool kMayStage = kStagedInputs > 0;
 };
 

@@ -15,19 +15,16 @@ class TileStepper {
 
   __device__ __forceinline__ explicit TileStepper(const Place& place) : place_(place), data_(place) {}
 
-  // Loads, steps and stores the tile. With `has_next`, the tile of `next_word` is fetched meanwhile. It is staged a row
-  // in each step, so that the copies never queue up.
-  __device__ __forceinline__ void run(bool is_staged, bool has_next, std::int32_t next_word) {
-    load(is_staged);
-    const Place next(place_.arguments, next_word, place_.warp, place_.repeat);
-    const bool fetches = !Shape::kUsesScratch && has_next && next.useful_steps() > 0;
+  // Takes the tile through the steps of the pass, and meanwhile stages the `next` if there is one: a row in each step,
+  // so that the copies never queue up.
+  __device__ __forceinline__ void advance_before(const Place& next, bool has_next) {
+    const bool fetches = has_next && next.useful_steps() > 0;
     if (fetches) Registers::prefetch(next);
-    const int rows_to_stage = fetches && Registers::can_stage(place_.arguments) ? kRows : 0;
+    const int rows = fetches && Registers::can_stage(place_.arguments) ? kRows : 0;
     advance([&](int step) {
-      if (Shape::kMayStage && step < rows_to_stage) Registers::stage_row(next, step);
+      if (step < rows) data_.cells.stage_row(next, step);
     });
-    for (int r = place_.arguments.pass.steps; Shape::kMayStage && r < rows_to_stage; ++r) Registers::stage_row(next, r);
-    store();
+    for (int r = place_.arguments.pass.steps; r < rows; ++r) data_.cells.stage_row(next, r);
   }
 
   __device__ __forceinline__ void load(bool is_staged) {
@@ -84,10 +81,10 @@ class TileStepper {
 
  private:
   // Where in EdgeRows this thread writes a value, and where it reads that of the strip above or below.
-  static __device__ __forceinline__ int to_below() { return static_cast<int>(threadIdx.x); }
-  static __device__ __forceinline__ int from_above() { return to_below() + Shape::kStripLanes; }
-  static __device__ __forceinline__ int to_above() { return to_below() + kLanes; }
-  static __device__ __forceinline__ int from_below() { return to_above() - Shape::kStripLanes; }
+  __device__ __forceinline__ int to_below() const { return static_cast<int>(place_.thread); }
+  __device__ __forceinline__ int from_above() const { return to_below() + Shape::kStripLanes; }
+  __device__ __forceinline__ int to_above() const { return to_below() + kLanes; }
+  __device__ __forceinline__ int from_below() const { return to_above() - Shape::kStripLanes; }
 
   // In-plane fields that differ from their fluxes exist only while z is stepped, so probes must record them then.
   static constexpr Features kSlotsInZStep = Shape::kFeatures & kInPlaneTerms ? kSlots : kDrive;

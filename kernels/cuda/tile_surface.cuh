@@ -44,7 +44,7 @@ class TileSurface {
   // This thread's quad of one of SurfaceTerm's planes.
   template <class Plane>
   __device__ __forceinline__ Quad& at(Plane plane, int r) const {
-    return rows_of(plane)[r][threadIdx.x];
+    return rows_of(plane)[r][place_.thread];
   }
 
   // Starts the copies. The first `taken_rows` scratch rows hold planes. The surface's fields need no loading, because
