@@ -1,12 +1,13 @@
 // The pass on a GPU: sizes each kernel's memory, and launches the kernels that have tiles.
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "kernels/cuda/block_memory.cuh"
 #include "kernels/cuda/tile_surface.cuh"
 #include "kernels/device/buffer.h"
 #include "kernels/device/gpu.cuh"
-#include "kernels/tiling/active_tiles.h"
+#include "kernels/tiling/tile_schedule.h"
 
 namespace wavetile::cuda {
 
@@ -16,20 +17,14 @@ int shared_scratch_rows(Device& gpu) {
 
 namespace {
 
-// A kernel that follows another starts on each multiprocessor as that becomes free. If it has few tiles, a block for
-// each lets the card balance them.
-int blocks_for_tiles(int tiles, int multiprocessors, bool is_first) {
-  return !is_first && tiles <= 3 * multiprocessors ? tiles : std::min(tiles, multiprocessors);
-}
-
 // One kernel's share of a pass.
 class KernelLaunch {
  public:
-  KernelLaunch(Device& gpu, PassKernel kernel, TileKernel kind, const PassArguments& arguments, int tile_count)
+  KernelLaunch(Device& gpu, PassKernel kernel, TileKernel kind, const PassArguments& arguments, int blocks)
       : kernel_(kernel),
         early_start_(early_start(gpu)),
         arguments_(arguments),
-        blocks_(blocks_for_tiles(tile_count, properties_of(gpu).multiProcessorCount, arguments.first_tile == 0)),
+        blocks_(blocks),
         arrivals_(gpu, blocks_) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(properties_of(gpu).sharedMemPerBlockOptin)),
@@ -39,7 +34,7 @@ class KernelLaunch {
     arguments_.spill_rows = kind == TileKernel::kScratch ? scratch_rows(kind) : 0;
     // Shared memory that is not claimed serves as L1, so all of it is claimed only if tiles will be staged there, or
     // for surface elements.
-    const bool stages = tile_count > blocks_ && room >= kStagingRows;
+    const bool stages = lists.count > properties_of(gpu).multiProcessorCount && room >= kStagingRows;
     const bool has_surface = kind <= TileKernel::kSurfaces && lists.most_surface.elements > 0;
     arguments_.shared_rows = stages || has_surface ? room : lists.is_resident ? 0 : std::min(room, scratch_rows(kind));
     const auto& [elements, points, size] = lists.most_surface;
@@ -95,22 +90,27 @@ class KernelLaunch {
 class GpuPassRunner final : public PassRunner {
  public:
   GpuPassRunner(Device& gpu, const GridTables& tables, const TileLists& tiles, bool shares_device)
-      : gpu_(gpu), tables_(tables), active_(gpu, tiles, tables.frame), shares_device_(shares_device) {
+      : gpu_(gpu), tables_(tables), shares_device_(shares_device) {
     stream_of(gpu);  // makes the device current
-    add_launches();
     const int multiprocessors = properties_of(gpu).multiProcessorCount;
+    if (tiles.is_resident) {
+      launches_.emplace_back(gpu, resident_kernel(), TileKernel::kRegister, arguments_for(tiles),
+                             static_cast<int>(tiles.count));
+    } else {
+      schedule_.emplace(gpu, tiles, tables.frame, multiprocessors);
+    }
     const bool is_one_kernel =
-        launches_.size() == 1 && (tiles.is_resident || tiles_before(end_class_of(TileKernel::kDispersive)) == 0);
+        tiles.is_resident ||
+        *std::max_element(tiles.class_ends, tiles.class_ends + first_class_of(TileKernel::kRegister)) == 0;
     // A large grid would gain nothing from repeating, and would be slow to answer a signal.
     can_repeat_ = is_one_kernel && !shares_device && properties_of(gpu).cooperativeLaunch != 0 &&
                   tiles.count <= kFewWaves * multiprocessors;
-    skips_tiles_ = tiles.count > multiprocessors;
   }
 
   // A pass that starts early holds multiprocessors while it waits, so it does not if other runs could use them.
   void run(const Pass& pass) override {
     cudaStream_t stream = stream_of(gpu_);
-    if (skips_tiles_ && active_.cover(pass.active)) add_launches();
+    if (schedule_ && schedule_->cover(pass.active, pass.drive != nullptr && pass.drives_fluxes)) add_launches();
     for (KernelLaunch& kernel : launches_) kernel.launch(pass, stream, !shares_device_ || &kernel != launches_.data());
   }
 
@@ -118,33 +118,31 @@ class GpuPassRunner final : public PassRunner {
   [[nodiscard]] bool can_repeat() const override { return can_repeat_; }
 
  private:
-  // How many tiles the classes before this one have.
-  [[nodiscard]] int tiles_before(int tile_class) const {
-    const int* const class_ends = active_.lists().class_ends;
-    return tile_class == 0 ? 0 : *std::max_element(class_ends, class_ends + tile_class);
+  [[nodiscard]] PassArguments arguments_for(const TileLists& lists) const {
+    return {.tables = tables_, .lists = lists, .lowest_row = static_cast<int>(halo_bottom(0, 0, tables_.live))};
   }
 
   // Replaces the launches by one for each kernel that has tiles.
   void add_launches() {
     launches_.clear();
-    PassArguments arguments{
-        .tables = tables_, .lists = active_.lists(), .lowest_row = static_cast<int>(halo_bottom(0, 0, tables_.live))};
+    PassArguments arguments = arguments_for(schedule_->lists());
     const auto add = [&](TileKernel kind, PassKernel kernel) {
-      const int end = tiles_before(end_class_of(kind));
-      if (end > arguments.first_tile) launches_.emplace_back(gpu_, kernel, kind, arguments, end - arguments.first_tile);
-      arguments.first_tile = end;
+      const auto [first_tiles, blocks] = schedule_->blocks_of(kind);
+      arguments.is_first_kernel = launches_.empty();
+      arguments.first_tiles = first_tiles;
+      if (blocks > 0) launches_.emplace_back(gpu_, kernel, kind, arguments, blocks);
     };
-    if (arguments.lists.is_resident) return add(TileKernel::kRegister, resident_kernel());
     add(TileKernel::kScratch, tile_kernel<TileKernel::kScratch>());
     add(TileKernel::kSurfaces, tile_kernel<TileKernel::kSurfaces>());
     add(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>());
+    add(TileKernel::kTensors, tile_kernel<TileKernel::kTensors>());
     add(TileKernel::kRegister, tile_kernel<TileKernel::kRegister>());
   }
 
   Device& gpu_;
   GridTables tables_;
-  ActiveTiles active_;
-  bool shares_device_, can_repeat_ = false, skips_tiles_ = false;
+  std::optional<TileSchedule> schedule_;  // unless the tiles are resident
+  bool shares_device_, can_repeat_ = false;
   std::vector<KernelLaunch> launches_;
 };
 

@@ -12,10 +12,9 @@ struct QuadOffset {
 
   template <class Float>
   __device__ __forceinline__ Float* in(Float* array) const {
-    Float* address;  // written out, or the compiler would add the offsets first, in 64 bits
-    asm("mad.wide.u32 %0, %1, 16, %2;" : "=l"(address) : "r"(quads), "l"(array + floats));
-    __builtin_assume(__isGlobal(address));
-    return address;
+    std::size_t address = 0;  // written out, or the compiler would add the offsets first, in 64 bits
+    asm("mad.wide.u32 %0, %1, 16, %2;" : "=l"(address) : "r"(quads), "l"(__cvta_generic_to_global(array + floats)));
+    return static_cast<Float*>(__cvta_global_to_generic(address));
   }
 };
 

@@ -8,27 +8,15 @@
 
 namespace wavetile::cuda {
 
-// A block's path through the list of tiles. It takes one tile of each wave of gridDim.x, from alternate ends, so that a
-// block which began with a costly tile goes on with a cheap one.
+// A block's path through the list of tiles (kernels/tiling/tile_schedule.h).
 struct TileWalk {
   Seat seat;
   int repeat;
-  int n, stride;
-  std::int32_t word;  // the n-th tile (see load_tile_word), which is loaded well before it is needed
+  int n = 0;
+  std::int32_t word = 0;  // the n-th tile (see load_tile_word), which is loaded well before it is needed
 
-  __device__ __forceinline__ TileWalk(const PassArguments& arguments, Seat own_seat, int repeat_number)
-      : seat(own_seat),
-        repeat(repeat_number),
-        n(arguments.first_tile + static_cast<int>(blockIdx.x)),
-        stride(2 * static_cast<int>(gridDim.x - blockIdx.x) - 1),
-        word(load_tile_word(arguments.lists, n)) {}
-
-  // Goes to the next tile, or loads this one's word again, so that no register has to keep it through the steps.
-  __device__ __forceinline__ void advance(const PassArguments& arguments, bool moves = true) {
-    if (moves) {
-      n += stride;
-      stride = 2 * static_cast<int>(gridDim.x) - stride;
-    }
+  __device__ __forceinline__ void go_to(const PassArguments& arguments, int tile) {
+    n = tile;
     word = load_tile_word(arguments.lists, n);
   }
 };
@@ -45,13 +33,13 @@ __device__ __forceinline__ void step_tiles_of_class(const PassArguments& argumen
       TileStepper<Shape> stepper(place);
       stepper.load(false);
       stepper.advance([](int /*step*/) {});
-      walk.advance(arguments);
+      walk.go_to(arguments, place.tile.next);
       stepper.store();
     }
   } else if (walk.n < end) {
     // The walk is a tile ahead of the one that steps.
     Tile tile = tile_from(walk.word, false);
-    walk.advance(arguments);
+    walk.go_to(arguments, tile.next);
     for (bool is_staged = false, has_next = true; has_next; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
       const Place place(arguments, tile, walk.seat, walk.repeat);
       TileStepper<Shape> stepper(place);
@@ -59,7 +47,8 @@ __device__ __forceinline__ void step_tiles_of_class(const PassArguments& argumen
       has_next = walk.n < end;
       tile = tile_from(walk.word, false);
       stepper.advance_before(Place(arguments, tile, walk.seat, walk.repeat), has_next);
-      walk.advance(arguments, has_next);
+      // A word that is loaded again needs no register through the steps.
+      walk.go_to(arguments, has_next ? tile.next : walk.n);
       stepper.store();
     }
   }
@@ -81,24 +70,26 @@ __device__ __forceinline__ void grid_barrier(const PassArguments& arguments, int
   __syncthreads();
 }
 
-// Steps the tiles of the classes First + Later. The kernels of one pass overlap, so each waits for the earlier ones
-// before it ends: the next pass then needs to wait only for the last.
+// Steps the tiles of the classes First + Later. The kernels of one pass overlap, so one block of each waits for the
+// earlier ones before it ends: the next pass then needs to wait only for the last.
 template <bool Repeats, int First, int... Later>
 __global__ __launch_bounds__(kBlockThreads, 1) void step_tiles(const __grid_constant__ PassArguments arguments) {
   const Seat seat = own_seat();
   if (seat.warp == 0) clear_outer_edges();
+  const int first_tile = __shfl_sync(kWholeWarp, __ldg(arguments.first_tiles + blockIdx.x), 0);
 #pragma unroll 1
   for (int repeat = 0; repeat < (Repeats ? arguments.pass.repeats : 1); ++repeat) {
-    TileWalk walk(arguments, seat, repeat);
+    TileWalk walk{seat, repeat};
+    walk.go_to(arguments, first_tile);
     if (repeat > 0) {
       grid_barrier(arguments, seat.warp, repeat);
     } else {
-      if (arguments.first_tile == 0) wait_for_earlier_kernels();
+      if (arguments.is_first_kernel) wait_for_earlier_kernels();
       let_next_kernel_start();
     }
     (step_tiles_of_class<First + Later>(arguments, walk), ...);
   }
-  wait_for_earlier_kernels();
+  if (blockIdx.x == gridDim.x - 1) wait_for_earlier_kernels();
 }
 
 template <TileKernel Kernel>

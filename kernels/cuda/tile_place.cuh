@@ -51,6 +51,7 @@ __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
           .x1 = field(offsetof(Tile, x1)),
           .y1 = field(offsetof(Tile, y1)),
           .part = field(offsetof(Tile, part)),
+          .next = field(offsetof(Tile, next)),
           .features = static_cast<Features>(field(offsetof(Tile, features))),
           .poles = list(offsetof(Tile, poles)),
           .elements = list(offsetof(Tile, elements)),

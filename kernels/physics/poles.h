@@ -9,7 +9,7 @@
 
 namespace wavetile {
 
-// The problem's only pole on the z field, if it needs no polarization plane. A GPU keeps such a pole in registers.
+// The problem's only pole on the z field, if it needs no polarization plane. A CPU has a faster loop for it.
 inline constexpr Features kSinglePole = 1U << 5;
 // Poles on the z field in any other problem. Those on the in-plane fields belong to the feature kInPlaneMedia.
 inline constexpr Features kPoles = 1U << 6;
@@ -35,14 +35,6 @@ struct PoleTerm : Term {
   enum Coefficient : std::uint8_t { kStrength, kCoefficients };
 
   static int stored_states(PoleConstants pole) { return pole.has_polarization() ? kStates : kPolarization; }
-};
-
-// The planes of a pole with the feature kSinglePole.
-struct SinglePoleTerm : Term {
-  static constexpr Features kFeature = kSinglePole;
-
-  enum State : std::uint8_t { kCurrent, kStates };
-  enum Coefficient : std::uint8_t { kStrength, kCoefficients };
 };
 
 // Where a device that steps a tile keeps a plane of the tile's n-th pole, counted from the first pole's first plane.

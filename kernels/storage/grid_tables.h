@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "kernels/physics/equations.h"
 #include "kernels/rect.h"
@@ -108,7 +107,6 @@ struct GridTables {
   PmlAxis pml_x, pml_y;
   PagedArray arrays[kTermArrays];
   const PoleArray* poles = nullptr;
-  PoleArray single_pole;  // a copy of the one of `poles` that has the feature kSinglePole, if there is one
   // 2 if any pole is on the in-plane fields, and otherwise 1. With 2, no pole on the z field has a polarization plane.
   int pole_components = 1;
   const Element* elements = nullptr;
@@ -118,12 +116,8 @@ struct GridTables {
   // The paged array of the term `T`, or of the term that declares the enum `T`.
   template <class T>
   [[nodiscard]] WAVETILE_INLINE const PagedArray& array() const {
-    if constexpr (std::is_same_v<T, SinglePoleTerm>) {
-      return single_pole.array;
-    } else {
-      static_assert(kArrayOf<T> < kTermArrays, "the term is in none of the lists of equations.h");
-      return arrays[kArrayOf<T>];
-    }
+    static_assert(kArrayOf<T> < kTermArrays, "the term is in none of the lists of equations.h");
+    return arrays[kArrayOf<T>];
   }
 };
 

@@ -20,20 +20,27 @@ struct ColumnBands {
   Index bottom;
   std::span<const Features> features;
 
-  // The row at which a tile of `kind` that begins at y0 would have too many features; y1 if there is none before it.
+  // The row at which a tile of `kind` that begins at y0 would have too many features; y1 if there is none before it. It
+  // is y0 if no feature below that row calls for the class.
   [[nodiscard]] Index limit_of(const TileClass& kind, Index y0, Index y1) const {
     Features found = 0;
     for (Index band = (y0 - bottom) / kBandRows; band * kBandRows + bottom < y1; ++band) {
       if ((features[band] & ~found) == 0) continue;
+      if (!kind.admits(found | features[band])) return kind.is_called_for(found) ? band * kBandRows + bottom : y0;
       found |= features[band];
-      if (!kind.admits(found)) return band * kBandRows + bottom;
     }
-    return y1;
+    return kind.is_called_for(found) ? y1 : y0;
   }
 };
 
 Index rows_stepped(const Tile& tile, const CutRule& rule) {
   return halo_top(tile.y1, rule.depth, rule.live) - halo_bottom(tile.y0, rule.depth, rule.live);
+}
+
+// The cost of a tile if it were of this class.
+Index tile_cost(const Tile& tile, const TileClass& kind, const CutRule& rule) {
+  constexpr int kFixedCost = 200;
+  return kind.cost * round_up(rows_stepped(tile, rule), kind.grain) + kFixedCost;
 }
 
 void cut_column(const Rect& column, const ColumnBands& bands, const CutRule& rule, std::vector<Tile>& tiles) {
@@ -80,10 +87,13 @@ Index settle_classes(Device& device, const RectIndex& features, const CutRule& r
     for (int number = 0; number < std::ssize(rule.classes); ++number) {
       const TileClass& kind = rule.classes[number];
       const bool fits = tile.x1 - tile.x0 <= kind.width && rows_stepped(tile, rule) <= kind.height + 2 * rule.depth;
-      if (!fits || !kind.admits(tile.features) || tile_cost(tile, kind, rule) > least) continue;
+      if (!fits || !kind.admits(tile.features) || !kind.is_called_for(tile.features) ||
+          tile_cost(tile, kind, rule) > least)
+        continue;
       least = tile_cost(tile, kind, rule);
       tile.tile_class = number;
     }
+    tile.cost = static_cast<int>(least);
     total += least;
   }
   return total;
@@ -124,11 +134,6 @@ std::vector<Tile> cut_columns(Device& device, const RectIndex& features, const R
 
 }  // namespace
 
-Index tile_cost(const Tile& tile, const TileClass& kind, const CutRule& rule) {
-  constexpr int kFixedCost = 200;
-  return kind.cost * round_up(rows_stepped(tile, rule), kind.grain) + kFixedCost;
-}
-
 std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, const Rect& own, const CutRule& rule) {
   std::vector<Tile> best;
   Index least = std::numeric_limits<Index>::max();
@@ -163,8 +168,10 @@ CutRule gpu_cut_rule(int depth, int budget, int shared_rows, bool is_resident) {
     // If one tile cannot be resident then none is, so such a class is the last resort.
     const int cost = (is_resident && !stays ? 1000 : 1) * shape.operations * shape.lanes / kLanes;
     const int rows = shape.shared_rows() <= shared_rows ? warps_each * grain : 0;
-    rule.classes.push_back(
-        {shape.features | kPoleMarks, rows - 2 * depth, cost, grain, own_columns(shape.lanes), shape.poles});
+    // A tile with no pole or in-plane term can do without a second kernel.
+    const bool is_special = shape.kernel != TileKernel::kRegister && !rule.classes.empty();
+    rule.classes.push_back({shape.features | kPoleMarks, rows - 2 * depth, cost, grain, own_columns(shape.lanes),
+                            shape.poles, is_special ? shape.features & (kInPlaneTerms | kZPoles) : ~Features{0}});
   }
   return rule;
 }

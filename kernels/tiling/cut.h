@@ -20,10 +20,12 @@ struct TileClass {
   int grain = 1;   // the number of rows is rounded up to a multiple of this before it is costed
   int width = std::numeric_limits<int>::max();  // the most columns that a tile owns; a multiple of kQuad
   int poles = kAnyPoles;                        // the most that it can step
+  Features reasons = ~Features{0};  // unless all bits are set, a tile must have one of these to take the class
 
   [[nodiscard]] bool admits(Features wanted) const {
     return (wanted & ~features) == 0 && std::popcount(wanted & kPoleMarks) <= poles;
   }
+  [[nodiscard]] bool is_called_for(Features wanted) const { return ~reasons == 0 || (wanted & reasons) != 0; }
 };
 
 struct CutRule {
@@ -42,9 +44,6 @@ struct CutRule {
 // from the bottom: a tile gets the class that covers the most rows for its cost, among those that can step all the
 // features in it and its halo. The tiles are sorted by class and then by row.
 std::vector<Tile> cut_into_tiles(Device& device, const RectIndex& features, const Rect& own, const CutRule& rule);
-
-// The cost of a tile in the units of TileClass::cost, if it were of this class.
-Index tile_cost(const Tile& tile, const TileClass& kind, const CutRule& rule);
 
 // The rule for the GPU's classes. A small grid needs many short tiles to fill the GPU, so tiles are shortened until a
 // warp scheduler has at most `budget` instructions for each step and column of a thread, if that leaves them any rows.

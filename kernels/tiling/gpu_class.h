@@ -22,8 +22,11 @@ enum class TileKernel : std::uint8_t {
   kScratch,     // for any number of poles
   kSurfaces,    // for in-plane media and surface elements
   kDispersive,  // for poles on the z field
+  kTensors,     // for tensors and corner terms, in tiles with too many coefficients for the registers
   kRegister,    // for the common classes; the only one that can run several passes in a launch
 };
+
+inline constexpr int kTileKernels = static_cast<int>(TileKernel::kRegister) + 1;
 
 // The paged terms that a class may hold in registers.
 using HeldTerms = JoinedTerms<RegisterTerms, TermList<InPlaneMediumTerm>>;

@@ -27,7 +27,7 @@ inline constexpr GpuClass kTwoAtSurfaceInPml {kAtSurface | kCross | kPml,       
 inline constexpr GpuClass kTwoAtSurface      {kAtSurface,                              kSurfaces,   16,  1, 125, 2, kCorners | kStrengths};
 inline constexpr GpuClass kFourInPlane       {kInPlane | kPolarized,                   kSurfaces,   16,  1, 115, 4, kInPlaneMedia | kStrengths};
 inline constexpr GpuClass kTwoInPlane        {kInPlane | kPolarized,                   kSurfaces,   16,  2,  72, 2, kAll};
-inline constexpr GpuClass kConductor         {kAnywhere | kSurface | kInverse | kLoss | kPml,kSurfaces,   16,  2,  60};
+inline constexpr GpuClass kConductor         {kAnywhere | kSurface | kInverse | kLoss | kPml, kSurfaces,   16,  2,  60};
 inline constexpr GpuClass kOneInPlane        {kInPlane,                                kSurfaces,   32,  3,  38, 1, kInPlaneMedia | kStrengths};
 inline constexpr GpuClass kFourPolesInPml    {kLorentz | kTensor | kPml,               kDispersive, 16,  1,  85, 4};
 inline constexpr GpuClass kFourPoles         {kLorentz,                                kDispersive, 16,  2,  52, 4, kStrengths};
@@ -37,20 +37,20 @@ inline constexpr GpuClass kDebyeAlongY       {kAnywhere | kZMedia | kPmlY,      
 inline constexpr GpuClass kTwoPoles          {kLorentz,                                kDispersive, 32,  4,  31, 2, kAll, 2};
 inline constexpr GpuClass kTwoDebye          {kAnywhere | kZMedia | kInverse,          kDispersive, 32,  5,  27, 2, kAll};
 inline constexpr GpuClass kOneLorentz        {kLorentz,                                kDispersive, 32,  6,  22, 1, kAll};
+inline constexpr GpuClass kTallOnePole       {kVaried | kZMedia,                       kDispersive, 32,  7,  24, 1, kAll};
 inline constexpr GpuClass kUniformDebye      {kZMedia,                                 kDispersive, 32,  6,  21, 2};
 inline constexpr GpuClass kUniformLorentz    {kZMedia | kPolarized,                    kDispersive, 32,  6,  19, 1};
-inline constexpr GpuClass kCornersInPml      {kAnywhere | kInverse | kCoupling | kPml, kRegister,   16,  2,  50, 0, kCoupling, 1};
-inline constexpr GpuClass kTensorInPml       {kAnywhere | kTensor | kPml,              kRegister,   32,  3,  34, 0, kTensor, 2};
-inline constexpr GpuClass kFitted            {kAnywhere | kInverse | kCorners,         kRegister,   32,  5,  27, 0, kCorners | kUpdates, 2};
+inline constexpr GpuClass kUniformPole       {kZMedia,                                 kDispersive, 32,  7,  15, 1};
+inline constexpr GpuClass kCornersInPml      {kAnywhere | kInverse | kCoupling | kPml, kTensors,    16,  2,  50, 0, kCoupling, 1};
+inline constexpr GpuClass kTensorInPml       {kAnywhere | kTensor | kPml,              kTensors,    32,  3,  34, 0, kTensor, 2};
+inline constexpr GpuClass kFitted            {kAnywhere | kInverse | kCorners,         kTensors,    32,  5,  27, 0, kCorners | kUpdates, 2};
+inline constexpr GpuClass kTallTensor        {kVaried | kTensor,                       kTensors,    32,  8,  29, 0, kAll};
 inline constexpr GpuClass kLossInPml         {kAnywhere | kPml | kLoss,                kRegister,   32,  3,  25, 0, 0, 2};
 inline constexpr GpuClass kPmlCorner         {kVaried | kPml,                          kRegister,   32,  3,  24, 0, 0, 2};
 inline constexpr GpuClass kPmlAlongX         {kAnywhere | kPmlX,                       kRegister,   32,  5,  17, 0, 0, 3};
 inline constexpr GpuClass kPmlAlongY         {kAnywhere | kPmlY,                       kRegister,   32,  5,  17, 0, 0, 3};
 inline constexpr GpuClass kAnisotropic       {kAnywhere | kTensor,                     kRegister,   32,  4,  20, 0, 0, 3};
-inline constexpr GpuClass kTallTensor        {kVaried | kTensor,                       kRegister,   32,  8,  29, 0, kAll};
 inline constexpr GpuClass kOnePole           {kAnywhere | kZMedia,                     kRegister,   32,  4,  17, 1, 0, 3};
-inline constexpr GpuClass kTallOnePole       {kVaried | kZMedia,                       kRegister,   32,  7,  24, 1, kAll};
-inline constexpr GpuClass kUniformPole       {kZMedia,                                 kRegister,   32,  7,  15, 1};
 inline constexpr GpuClass kLossy             {kAnywhere | kLoss,                       kRegister,   32,  6,  11, 0, 0, 4};
 inline constexpr GpuClass kPlain             {kAnywhere,                               kRegister,   32,  8,   9, 0, 0, 4};
 inline constexpr GpuClass kUniform           {0,                                       kRegister,   32, 10,   8};
@@ -78,11 +78,14 @@ inline constexpr std::array kGpuClasses = {
     gpu_class::kTwoPoles,
     gpu_class::kTwoDebye,
     gpu_class::kOneLorentz,
+    gpu_class::kTallOnePole,
     gpu_class::kUniformDebye,
     gpu_class::kUniformLorentz,
+    gpu_class::kUniformPole,
     gpu_class::kCornersInPml,
     gpu_class::kTensorInPml,
     gpu_class::kFitted,
+    gpu_class::kTallTensor,
     gpu_class::kLossInPml,
     gpu_class::kPmlCorner,
     gpu_class::kPmlAlongX,
@@ -91,11 +94,8 @@ inline constexpr std::array kGpuClasses = {
     gpu_class::kPmlAlongY.without_slots(),
     gpu_class::kAnisotropic,
     gpu_class::kAnisotropic.without_slots(),
-    gpu_class::kTallTensor,
     gpu_class::kOnePole,
     gpu_class::kOnePole.without_slots(),
-    gpu_class::kTallOnePole,
-    gpu_class::kUniformPole,
     gpu_class::kLossy,
     gpu_class::kPlain,
     gpu_class::kPlain.without_slots(),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "kernels/rect.h"
 #include "kernels/tiling/gpu_classes.h"
@@ -20,12 +21,16 @@ struct SurfaceSize {
   std::int32_t first_weight = 0, weights = 0;
 };
 
+inline constexpr std::int32_t kNoTile = std::numeric_limits<std::int32_t>::max();
+
 // A tile loads its own cells and a halo as deep as the pass, steps them, and stores its own cells in
 // the other copy of the state. So no tile waits for another.
 struct Tile {
   std::int32_t x0 = 0, y0 = 0, x1 = 0, y1 = 0;  // its own cells; x0 and x1 are multiples of kQuad
   std::int32_t part = 0;                        // of the state: real or imaginary
   std::int32_t tile_class = 0;                  // an index into CutRule::classes
+  std::int32_t cost = 0;                        // in the units of TileClass::cost
+  std::int32_t next = kNoTile;                  // the tile that its block steps after it, on a GPU
   Features features = 0;                        // of its own cells and its halo
   ListRange poles, elements, points;            // in the lists of TileLists
   std::int32_t z_poles = 0;  // this many of its poles come first and act on the z field; the rest are in-plane

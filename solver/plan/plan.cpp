@@ -196,7 +196,6 @@ void Plan::publish_layout() {
       tables_.arrays[n] = array;
     } else {
       poles_.push_back({array, media_.poles()[n - kTermArrays].constants});
-      if (host.shape.feature == kSinglePole) tables_.single_pole = poles_.back();
     }
   }
   tables_.poles = keep(poles_);

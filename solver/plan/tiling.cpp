@@ -109,7 +109,7 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
     host.list_poles(plan.layout(), reach, tile);
     if (tile.features & kSurface) host.list_surface(plan.layout(), reach, tile);
     raise_maxima(lists, tile);
-    cost_ += static_cast<double>(tile_cost(tile, rule.classes[tile.tile_class], rule));
+    cost_ += tile.cost;
     for (; tile.part < plan.tables().parts; ++tile.part) tiles.push_back(tile);
     lists.class_ends[tile.tile_class] = static_cast<int>(tiles.size());
   }

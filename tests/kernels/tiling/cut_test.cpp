@@ -6,6 +6,7 @@
 #include <random>
 
 #include "kernels/tiling/gpu_classes.h"
+#include "kernels/tiling/tile_schedule.h"
 #include "tests/support/devices.h"
 
 namespace wavetile {
@@ -100,6 +101,28 @@ TEST_P(Cut, LetsTilesStayResidentUnlessOneHasTooManyTermsOrTheyAreTooMany) {
   EXPECT_TRUE(can_stay(kTensor, 100));
   EXPECT_FALSE(can_stay(kTensor, 40));
   EXPECT_FALSE(can_stay(kInPlaneMedia, 100));
+}
+
+// List scheduling leaves no block more than one tile behind another.
+TEST(TileSharing, GivesEachTileToOneBlockInOrderAndBalancesThem) {
+  std::mt19937 random(4);
+  constexpr int kFirst = 7, kBlocks = 10, kMostCost = 3000;
+  for (const int count : {3, 25, 400}) {
+    std::vector<Tile> tiles(count);
+    for (Tile& tile : tiles) tile.cost = 1000 + static_cast<int>(random() % (kMostCost - 1000));
+    std::vector<Index> loads(kBlocks);
+    const std::vector<std::int32_t> firsts = share_tiles(tiles, kFirst, loads, false);
+    ASSERT_EQ(std::ssize(firsts), std::min(count, kBlocks));
+    std::vector<int> visits(count);
+    for (const int first : firsts) {
+      for (int n = first; n != kNoTile; n = tiles[n - kFirst].next) {
+        ASSERT_GT(tiles[n - kFirst].next, n);
+        ++visits[n - kFirst];
+      }
+    }
+    EXPECT_EQ(std::ranges::count(visits, 1), count);
+    EXPECT_LT(loads.back() - loads.front(), 1.1 * kMostCost);
+  }
 }
 
 TEST(CpuCut, GivesEachCellOneTileAndEachThreadWork) {
