@@ -14,7 +14,7 @@ namespace {
 // A tile's differences stay in L1 for a block of angles, and one angle's sums in registers.
 constexpr Index kTileSignals = 16, kNarrowTileSignals = 4;
 constexpr Index kTileSamples = 32;
-constexpr Index kBlockAngles = 64;
+constexpr Index kBlockAngles = 16 * kAnglesAtOnce;
 
 // The phasors of a task's samples at some of its angles.
 struct PhasorBlock {
@@ -125,7 +125,7 @@ RunningDft::RunningDft(Device& device, Index signals, std::span<const Turns> ang
       table_(device, phasor_table(angles)),
       sums_(device, 2 * std::ssize(angles) * signals),
       last_(device, signals),
-      next_last_(device, signals) {}
+      next_last_(device, std::ssize(angles) > kAnglesAtOnce ? signals : 0) {}
 
 void RunningDft::add(const Samples& samples, Fade fade) {
   if (sums_.size() == 0 || samples.nonzero.size(signals()) == 0) return;
@@ -139,14 +139,14 @@ void RunningDft::add(const Samples& samples, Fade fade) {
                        .table = table_.data(),
                        .sums = sums_.data(),
                        .last = last_.data(),
-                       .next_last = next_last_.data(),
+                       .next_last = (next_last_.size() > 0 ? next_last_ : last_).data(),
                        .fade = fade};
     if (!device.is_gpu()) {
       add_on_cpu(device, task);
     } else if constexpr (kHasCuda) {
       cuda::add_to_dft(device, task);
     }
-    std::swap(last_, next_last_);
+    if (next_last_.size() > 0) std::swap(last_, next_last_);
   }
 }
 

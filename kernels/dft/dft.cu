@@ -87,7 +87,7 @@ void launch_running_dft(Device& device, const DftTask& task) {
 }  // namespace
 
 void add_to_dft(Device& device, const DftTask& task) {
-  task.angle_count == 1 ? launch_running_dft<1>(device, task) : launch_running_dft<4>(device, task);
+  task.angle_count == 1 ? launch_running_dft<1>(device, task) : launch_running_dft<kAnglesAtOnce>(device, task);
 }
 
 }  // namespace wavetile::cuda

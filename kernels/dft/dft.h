@@ -42,6 +42,9 @@ struct Fade {
 // A sample's phasor is that of the last multiple of this many samples, times one from a table for the rest.
 inline constexpr Index kTabledPhasors = 32;
 
+// Either device takes up to this many angles in one visit to a signal.
+inline constexpr int kAnglesAtOnce = 4;
+
 // For each signal s and each angle θ per sample, sums (s[n] - s[n - 1]) exp(i n θ). Divided by 1 - exp(iθ), that is the
 // transform of a signal which keeps its last value for ever, so a static residue leaves no ripple in the spectrum.
 //
@@ -63,7 +66,8 @@ class RunningDft {
   [[nodiscard]] Buffer<float>& last() { return last_; }
 
   static double bytes(double signals, double angles) {
-    return signals * (2 * sizeof(float) + angles * 2 * sizeof(double)) + angles * kTabledPhasors * sizeof(Phasor);
+    return signals * ((angles > kAnglesAtOnce ? 2 : 1) * sizeof(float) + angles * 2 * sizeof(double)) +
+           angles * kTabledPhasors * sizeof(Phasor);
   }
 
  private:
@@ -71,7 +75,7 @@ class RunningDft {
   Buffer<Phasor> table_;  // for each angle, the phasors of the samples from 0 on
   Buffer<double> sums_;
   Buffer<float> last_;
-  Buffer<float> next_last_;  // scratch: a GPU's blocks write it while others still read `last_`
+  Buffer<float> next_last_;  // scratch, if one group of angles may be done while others have yet to read `last_`
 };
 
 // One call of RunningDft::add, as a kernel sees it.

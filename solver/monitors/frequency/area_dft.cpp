@@ -35,7 +35,7 @@ class AreaDft final : public SpectralMonitor {
     const Index signals = signals_of_a_field() * std::ssize(recorded_);
     const auto count = static_cast<double>(signals);
     cost.memory_bytes += RunningDft::bytes(count, static_cast<double>(frequency_count())) +
-                         count * static_cast<double>(SampleRows::capacity(signals, frequency_count())) * sizeof(float);
+                         count * static_cast<double>(SampleRows::capacity(signals, steady())) * sizeof(float);
     cost.series = {frequency_count(), std::ssize(recorded_), all_.count(), /*is_complex=*/true, /*grows=*/false};
     cost.transient_bytes = 0;  // the results are written in small pieces
     return cost;
@@ -45,7 +45,7 @@ class AreaDft final : public SpectralMonitor {
     SpectralMonitor::start(fields, output);
     own_ = all_.clipped(fields.own_cells());
     const Index signals = signals_of_a_field() * std::ssize(recorded_);
-    area_rows_.emplace(fields.device(), signals, frequency_count());
+    area_rows_.emplace(fields.device(), signals, steady());
     area_sums_.emplace(steady(), fields.device(), signals, steady().fade());
   }
 

@@ -2,6 +2,7 @@
 #include "solver/monitors/frequency/phasor_sums.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/fields/for_each_cell.h"
 
@@ -79,11 +80,14 @@ float* SampleRows::append(Index sample) {
 }
 
 // The sums travel through memory once for each batch of rows. A large area has just enough rows that this costs less
-// than the samples do.
-Index SampleRows::capacity(Index signals, Index frequencies) {
+// than the samples do, and fewer in a run so short that they would not repay the first touch of their pages.
+Index SampleRows::capacity(Index signals, const SteadyState& steady) {
   constexpr Index kMostRows = 32;
   constexpr Index kManySignals = Index{1} << 18;
-  return signals < kManySignals ? kMostRows : std::min(kMostRows, 4 * (frequencies + 1));
+  if (signals < kManySignals) return kMostRows;
+  const Index frequencies = steady.frequency_count();
+  const Index repaid = std::lround(std::sqrt(static_cast<double>(steady.expected_samples() * frequencies) / 2));
+  return std::clamp<Index>(std::min(4 * (frequencies + 1), repaid), 1, kMostRows);
 }
 
 }  // namespace wavetile

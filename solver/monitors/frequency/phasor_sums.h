@@ -59,8 +59,8 @@ class PhasorSums {
 // Collects samples in rows, one row of all signals for each time, so that one kernel launch adds many to the sums.
 class SampleRows {
  public:
-  SampleRows(Device& device, Index signals, Index frequencies)
-      : signals_(signals), rows_(device, signals * capacity(signals, frequencies)) {}
+  SampleRows(Device& device, Index signals, const SteadyState& steady)
+      : signals_(signals), rows_(device, signals * capacity(signals, steady)) {}
 
   // Returns the row to fill for that sample, which must directly follow the previous one.
   [[nodiscard]] float* append(Index sample);
@@ -69,7 +69,7 @@ class SampleRows {
   [[nodiscard]] Samples take() { return {rows_.data(), 1, signals_, first_, std::exchange(count_, 0)}; }
 
   // The number of rows.
-  static Index capacity(Index signals, Index frequencies);
+  static Index capacity(Index signals, const SteadyState& steady);
 
  private:
   Index signals_;

@@ -67,7 +67,7 @@ MonitorCost SpectralMonitor::cost(Index /*steps*/) const {
   constexpr int kSmallBuffers = 11;
   const Index signals = stencil_count() * grid().parts();
   // The stepper holds a block of a trace too.
-  const Index rows = is_traced() ? 2 * kMostBlockSteps : SampleRows::capacity(signals, frequency_count());
+  const Index rows = is_traced() ? 2 * kMostBlockSteps : SampleRows::capacity(signals, steady_);
   const auto frequencies = static_cast<double>(frequency_count());
   const double output_bytes = frequencies * (sizeof(double) + output_bytes_per_frequency());
   const Index followed = Convergence::followed_of(signals, frequency_count(), scene().model.format);
@@ -95,7 +95,7 @@ void SpectralMonitor::start(FieldAccess& fields, OutputQueue& output) {
     trace_rows_ = Buffer<float>(device, signals * kMostBlockSteps);
   } else {
     point_set_ = fields.add_point_set(all);
-    point_set_rows_.emplace(device, signals, frequency_count());
+    point_set_rows_.emplace(device, signals, steady_);
   }
   std::vector<double> scales(signals);
   for (Index signal = 0; signal < signals; ++signal) {

@@ -44,7 +44,7 @@ const SourceSpec& reference_source(const Model& model, const MonitorSpec& spec) 
 SamplingTerms sampling_terms_of(const MonitorContext& context, double sample_cost) {
   const Model& model = context.scene.model;
   if (sample_cost == 0 || model.format == 1) return {};
-  constexpr Index kFewestSamples = 2 * SteadyState::kKeptMarks;
+  constexpr Index kFewestSamples = 8;  // enough to judge convergence from
   const auto has_frequencies = [](const MonitorSpec& monitor) { return monitor.traits().frequencies.has_value(); };
   return {.longest_stride = context.expected_steps / kFewestSamples,
           .sample_cost = sample_cost,
@@ -70,6 +70,7 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context,
   } else {
     plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost));
   }
+  expected_samples_ = std::max<Index>(context.expected_steps / stride_ - first_sample() + 1, 0);
   // Only the default cap gets a taper. A cap that the user gave may come while the pulse itself is still passing.
   const Model& model = context.scene.model;
   if (!steps && !model.run.max_steps && model.format > 1) {

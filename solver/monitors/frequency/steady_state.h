@@ -39,6 +39,8 @@ class SteadyState {
   [[nodiscard]] Index head_start() const { return head_start_; }
   // Earlier samples are not needed.
   [[nodiscard]] Index first_sample() const { return is_sine() ? first_mark_ : 1; }
+  // About how many samples the run will take.
+  [[nodiscard]] Index expected_samples() const { return expected_samples_; }
 
   // The taper at the end of a run that reaches its default cap on steps. A mode that still rings then would put a
   // ripple on all other frequencies if its signal were cut off sharply. The sums that judge convergence are not
@@ -68,6 +70,7 @@ class SteadyState {
   std::vector<double> frequencies_;
   std::vector<Turns> angles_;
   Index stride_ = 1;
+  Index expected_samples_ = 0;
   Fade fade_;
   Index first_mark_ = 0, mark_spacing_ = 0;  // in a run of fixed length
   std::vector<Complex> spectrum_;            // of a pulse, at each frequency

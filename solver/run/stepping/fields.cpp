@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "kernels/fields/area_readout.h"
-#include "kernels/fields/for_each_cell.h"
 #include "kernels/fields/z_energy.h"
 #include "solver/run/stepping/block_steps.h"
 #include "solver/run/stepping/grid_state.h"
@@ -82,8 +81,7 @@ std::optional<Overflow> Fields::overflow(bool wait) {
 }
 
 void Fields::sum_z_energy(const Rect& cells, Index band_rows, double* values) {
-  for_each_cell(device(), cells.width(), ceil_div(cells.height(), band_rows),
-                SumZEnergy{reader(), plan_.patch().in_frame(cells), band_rows, values});
+  wavetile::sum_z_energy(device(), {reader(), plan_.patch().in_frame(cells), band_rows, values});
 }
 
 Rect Fields::reached_cells() const {

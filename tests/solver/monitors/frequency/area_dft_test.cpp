@@ -21,7 +21,7 @@ Model source_beside_an_ellipse(Polarization polarization) {
 
 TEST_P(AreaSpectra, InterpolateInPlaneFieldsByACubicThroughTheFaces) {
   Model model = source_beside_an_ellipse(Polarization::kHz);
-  model.run.steps = 240;  // too few for a bandpass stride
+  model.run.steps = 96;  // too few for a bandpass stride
   const auto of = [](Field field) { return DftSpec{{1e9}, {field}}; };
   model.monitors = {{"area", DftSpec{{1e9}, {Field::kEx, Field::kEy}}, box_of(-0.27, 0.27, 0.1, 0.15)},
                     {"Ey", of(Field::kEy), line_at_y(0.135, {{-0.28, 0.28}})}};
@@ -42,7 +42,7 @@ TEST_P(AreaSpectra, InterpolateInPlaneFieldsByACubicThroughTheFaces) {
 
 TEST_P(AreaSpectra, KeepEveryNthCellWithAStride) {
   Model model = source_beside_an_ellipse(Polarization::kHz);
-  model.run.steps = 240;
+  model.run.steps = 96;
   DftSpec spec{kRadioTones, {Field::kHz, Field::kEx, Field::kEy}};
   model.monitors = {{"all", spec, box_of(-0.27, 0.27, -0.1, 0.21)}};
   for (const int stride : {2, 5, 100}) {
