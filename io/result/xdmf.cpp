@@ -66,6 +66,21 @@ std::string xdmf_opening(const std::filesystem::path& result) {
                      xml_text(readable_path(result).filename().string()));
 }
 
+// A complex array that is shown in place. It is a "Matrix", since the XDMF 2 reader gives a "Vector" a third component.
+// That reader needs the mesh's shape, and follows the reference to it. The XDMF 3 readers take the first item, because
+// they are fifty times slower for a shape whose first axis is 1.
+void write_xdmf_pairs(std::ostream& out, const View& view, const ViewArray& array, const std::string& source) {
+  const std::string bytes =
+      fmt::format(R"(NumberType="Float" Precision="4" Format="Binary" Seek="{}">{})", *array.file_offset, source);
+  out << fmt::format(R"(  <Attribute Name="{0}" Center="Node" AttributeType="Matrix">
+    <DataItem Reference="//DataItem[@Name='at{1}']" Dimensions="{2} 2" {5}</DataItem>
+    <DataItem Name="at{1}" Dimensions="1 {3} {4} 2" {5}</DataItem>
+  </Attribute>
+)",
+                     xml_text(array.name), *array.file_offset, view.y.count * view.x.count, view.y.count, view.x.count,
+                     bytes);
+}
+
 // The mesh is written as one layer of a 3D mesh, with its axes in the order z, y, x. ParaView would put a 2D mesh in
 // the yz plane.
 void write_xdmf_frame(std::ostream& out, const View& view, const ViewFrame& frame, const std::string& source) {
@@ -78,16 +93,15 @@ void write_xdmf_frame(std::ostream& out, const View& view, const ViewFrame& fram
       << fmt::format("    {}0 {} {}</DataItem>\n", kTriple, view.y.origin, view.x.origin)
       << fmt::format("    {0}{1} {2} {1}</DataItem>\n", kTriple, view.x.step, view.y.step) << "  </Geometry>\n";
   for (const ViewArray& array : frame.arrays) {
-    // A pair is a "Matrix", since one of the readers gives a "Vector" a third component.
-    const std::string item =
-        array.file_offset
-            ? fmt::format(R"(Dimensions="{} 2" Format="Binary" Seek="{}">{})", shape, *array.file_offset, source)
-            : fmt::format(R"(Dimensions="{}" Format="HDF">{}:{})", shape, source, xml_text(array.dataset));
-    out << fmt::format(R"(  <Attribute Name="{}" Center="Node" AttributeType="{}">
-    <DataItem NumberType="Float" Precision="{}" {}</DataItem>
+    if (array.file_offset) {
+      write_xdmf_pairs(out, view, array, source);
+      continue;
+    }
+    out << fmt::format(R"(  <Attribute Name="{}" Center="Node">
+    <DataItem Dimensions="{}" NumberType="Float" Precision="{}" Format="HDF">{}:{}</DataItem>
   </Attribute>
 )",
-                       xml_text(array.name), array.file_offset ? "Matrix" : "Scalar", array.value_bytes, item);
+                       xml_text(array.name), shape, array.value_bytes, source, xml_text(array.dataset));
   }
   out << "</Grid>\n";
 }
