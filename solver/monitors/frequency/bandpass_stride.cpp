@@ -16,7 +16,7 @@ double sampling_overhead(const SamplingTerms& terms, Index stride) {
   constexpr double kPassCost = 6;  // in steps
   constexpr std::array<Index, 3> kDepths{12, 16, 32};
   double passes = 0;
-  if (terms.others_stop) {
+  if (terms.others_stop && terms.lowpass_stride >= kShortestFastPass) {
     passes = stride % terms.lowpass_stride == 0 ? 0 : 1;
   } else {
     for (const Index depth : kDepths) passes += static_cast<double>(ceil_div(stride, depth)) / kDepths.size();
@@ -40,10 +40,12 @@ Index bandpass_stride(const SamplingTerms& terms) {
   constexpr double kLeastGain = 0.02;
   constexpr Index kLongEnough = 960;
   Index best = terms.lowpass_stride;
+  if (terms.are_points && best < kShortestFastPass) return best;
   double least = sampling_overhead(terms, best) - kLeastGain;
   for (Index stride = best + 1; stride <= std::min(terms.longest_stride, kLongEnough); ++stride) {
     // A small grid on a GPU takes several passes in one launch, if they are of equal length.
     if (stride > kShortestFastPass && stride % 4 != 0) continue;
+    if (terms.are_points && stride % terms.lowpass_stride != 0) continue;
     const double overhead = sampling_overhead(terms, stride);
     if (overhead >= least || !terms.is_alias_free(stride)) continue;
     best = stride;

@@ -16,7 +16,8 @@ struct SamplingTerms {
   Index lowpass_stride = 1;  // one at which the aliases all lie above the band
   Index longest_stride = 1;
   double sample_cost = 0;    // as a multiple of the time that a step of the whole grid takes
-  bool others_stop = false;  // whether other monitors end a pass at every multiple of the lowpass stride
+  bool others_stop = false;  // whether other monitors read at every multiple of the lowpass stride
+  bool are_points = false;   // which add no stop to those of the lowpass stride, and are traced if that is short
 
   // Whether samples that far apart tell each wanted frequency from all others in the band.
   [[nodiscard]] bool is_alias_free(Index stride) const;

@@ -39,16 +39,29 @@ const SourceSpec& reference_source(const Model& model, const MonitorSpec& spec) 
   return model.sources.front();
 }
 
-// The terms that do not depend on the waveform. Other monitors at a frequency share the sources' band, so they are
-// likely to have this one's lowpass stride.
-SamplingTerms sampling_terms_of(const MonitorContext& context, double sample_cost) {
+// The terms that do not depend on the sources' spectrum. Other monitors at a frequency share the sources' band, so they
+// are likely to have this one's lowpass stride.
+SamplingTerms sampling_terms_of(const MonitorContext& context, double sample_cost, const Waveform& pulse) {
   const Model& model = context.scene.model;
-  if (sample_cost == 0 || model.format == 1) return {};
+  const Grid& grid = context.scene.grid;
+  if (model.format == 1) return {};
   constexpr Index kFewestSamples = 8;  // enough to judge convergence from
-  const auto has_frequencies = [](const MonitorSpec& monitor) { return monitor.traits().frequencies.has_value(); };
-  return {.longest_stride = context.expected_steps / kFewestSamples,
-          .sample_cost = sample_cost,
-          .others_stop = std::ranges::count_if(model.monitors, has_frequencies) > 1};
+  const Index longest = context.expected_steps / kFewestSamples;
+  if (sample_cost > 0) {
+    const auto has_frequencies = [](const MonitorSpec& monitor) { return monitor.traits().frequencies.has_value(); };
+    return {.longest_stride = longest,
+            .sample_cost = sample_cost,
+            .others_stop = std::ranges::count_if(model.monitors, has_frequencies) > 1};
+  }
+  // Points cost only their stop, which on a GPU takes as long as millions of cells take for a step. They leave stops
+  // out only in a run that is set to last far longer than the pulse, so that the last sample's place hardly matters.
+  constexpr double kCellsInAStop = 8e6;
+  constexpr Index kFewestPulses = 8;
+  if (fixed_steps(model.run, grid).value_or(0) < kFewestPulses * grid.steps_to(pulse.end_time())) return {};
+  return {.longest_stride = longest,
+          .sample_cost = kCellsInAStop / static_cast<double>(grid.all_cells().area()),
+          .others_stop = true,
+          .are_points = true};
 }
 
 }  // namespace
@@ -68,7 +81,7 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context,
     plan_sine(*sine, steps.value_or(0), key);
     sine_ = std::move(waveform);
   } else {
-    plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost));
+    plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost, *waveform));
   }
   expected_samples_ = std::max<Index>(context.expected_steps / stride_ - first_sample() + 1, 0);
   // Only the default cap gets a taper. A cap that the user gave may come while the pulse itself is still passing.
@@ -108,7 +121,6 @@ void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> step
   terms.emitted = {emitted.low * dt_, emitted.high * dt_};
   for (const double frequency : frequencies_) terms.wanted.push_back(frequency * dt_);
   terms.lowpass_stride = stride_of_whole_passes(1 / ((emitted.high + std::ranges::max(frequencies_)) * dt_));
-  terms.others_stop &= terms.lowpass_stride >= kShortestFastPass;
   stride_ = bandpass_stride(terms);
   if (!steps) return;
   const Index last = *steps / stride_;

@@ -25,7 +25,7 @@ class SteadyState {
   static constexpr Index kKeptMarks = 12;
 
   // Throws InputError if the sources cannot give the steady state at the monitor's frequencies. A monitor whose samples
-  // are costly gives the time that one takes, in steps of the whole grid, and may get a bandpass stride.
+  // are costly gives the time that one takes, in steps of the whole grid.
   SteadyState(const MonitorSpec& spec, const MonitorContext& context, double sample_cost = 0);
 
   [[nodiscard]] const std::vector<double>& frequencies() const { return frequencies_; }

@@ -82,6 +82,15 @@ TEST(AreaDft, GivesWithBandpassSamplingWhatALineGivesWithout) {
   }
 }
 
+TEST(BandpassStride, GivesPointsInALongRunWhatTheyGetInOneThatEndsByItself) {
+  Model model = source_beside_an_ellipse(Polarization::kEz);
+  model.monitors = {{"row", DftSpec{{0.4e9, 0.41e9}}, line_at_y(0.045)}};
+  model.run.decay = 1e-12;
+  const MemorySink decayed = simulate(model);
+  model.run.steps = 20000;
+  EXPECT_LT(largest_difference(simulate(model).complex("/monitors/row/Ez"), decayed.complex("/monitors/row/Ez")), 2e-5);
+}
+
 TEST(BandpassStride, FoldsNoFrequencyOfTheBandOntoAWantedOne) {
   std::mt19937_64 random(3);
   std::uniform_real_distribution<double> uniform;
