@@ -69,7 +69,7 @@ void declare_run(Keys& keys, RunSpec& run) {
   keys.defaulted(
       "decay", run.decay, kPlain.positive().below(1),
       "With no fixed length, the run ends when the sources are over and the energy has fallen to this share of "
-      "its peak, or the results have settled.");
+      "its peak, or the results have settled or been extrapolated.");
   keys.optional("max_steps", run.max_steps, Integer{}, "as `wavetile check` prints",
                 "The cap on a run with no fixed length.");
   keys.defaulted("courant", run.courant, kPlain.positive().at_most(1),

@@ -30,9 +30,14 @@ struct Samples {
 // A weight that falls as a cubic smoothstep, from 1 at the sample `first` to 0 at `end`. By default it stays 1.
 struct Fade {
   Index first = std::numeric_limits<Index>::max(), end = 0;
+  // If given, these replace the smoothstep up to `end`, which no sample may pass. Each angle has a row of complex
+  // weights on the device, each of which holds for `stair_samples` samples.
+  const Phasor* stairs = nullptr;
+  Index stair_count = 0, stair_samples = 1;
 
-  [[nodiscard]] WAVETILE_INLINE Phasor weighted(Phasor whole, Index sample) const {
+  [[nodiscard]] WAVETILE_INLINE Phasor weighted(Phasor whole, Index angle, Index sample) const {
     if (sample <= first) return whole;
+    if (stairs != nullptr) return whole * stairs[angle * stair_count + (sample - first - 1) / stair_samples];
     const double left = sample < end ? static_cast<double>(end - sample) / static_cast<double>(end - first) : 0;
     const double weight = left * left * (3 - 2 * left);
     return {weight * whole.cos, weight * whole.sin};
@@ -96,7 +101,7 @@ struct DftTask {
   // The fade's weight times exp(i × angle × sample).
   [[nodiscard]] WAVETILE_INLINE Phasor phasor(Index angle, Index sample, Phasor coarse) const {
     const Phasor fine = table[angle * kTabledPhasors + (sample & (kTabledPhasors - 1))];
-    return fade.weighted(coarse * fine, sample);
+    return fade.weighted(coarse * fine, angle, sample);
   }
 };
 

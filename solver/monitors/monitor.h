@@ -8,6 +8,7 @@
 
 #include "solver/checkpoint/archive.h"
 #include "solver/monitors/field_access.h"
+#include "solver/monitors/tail_filter.h"
 #include "solver/results/output_queue.h"
 #include "solver/results/output_size.h"
 #include "solver/sources/source.h"
@@ -70,6 +71,10 @@ class Monitor {
   // when to end. It is infinite while no signal has arrived, and empty for results that do not settle. The traces of
   // every step up to `step` have been consumed. It may wait for the device.
   virtual std::optional<double> change_since_last_asked(Index /*step*/) { return std::nullopt; }
+  // Whether that call found the results complete in themselves, so that the run need not wait for them to stay still.
+  [[nodiscard]] virtual bool is_final() const { return false; }
+  // The means of completing the monitor's spectra, if it has any.
+  [[nodiscard]] virtual TailSummer* tail_summer() { return nullptr; }
 
   // Saves or loads everything that has changed since start(), and must post no output. All traces so far have been
   // consumed, and the output queue is drained. A load comes straight after start(), and what start() posted is dropped.

@@ -70,12 +70,7 @@ std::optional<std::string> Loop::serve_stop() {
   growth_.observe();
   if (step != ending_stop_) return std::nullopt;
   if (ending_.decides_at(step)) consume_traces();
-  std::optional<std::string> reason = ending_.observe(step, monitors_);
-  // Ranks on different processors might round a close call differently.
-  if (comm_.size() > 1 && ending_.decides_at(step)) {
-    reason = comm_.broadcast_text(reason.value_or(""));
-    if (reason->empty()) reason.reset();
-  }
+  std::optional<std::string> reason = ending_.observe(step);
   if (!reason) ending_stop_ = ending_.next_stop(step);
   return reason;
 }
@@ -100,7 +95,7 @@ void Loop::save(bool is_last) {
 }
 
 LoopAction Loop::report_progress() const {
-  const Progress progress{fields_.step(), ending_.expected_steps(), ending_.energy_share()};
+  const Progress progress{fields_.step(), ending_.likely_steps(fields_.step()), ending_.energy_share()};
   if (control_.keep_going && !control_.keep_going(progress)) return LoopAction::kStop;
   return control_.checkpoints != nullptr && control_.checkpoints->wants_one() ? LoopAction::kCheckpoint
                                                                               : LoopAction::kContinue;

@@ -148,7 +148,7 @@ RunSummary Problem::step_to_end(Run::Parts& run, std::optional<Fields>& fields, 
       monitor->start(access, output);
       first_stop = std::min(first_stop, monitor->next_stop(head_start));
     }
-    run.ending.start(access);
+    run.ending.start(access, run.monitors, comm);
     return Workload{.steps = run.ending.expected_steps(), .steps_between_stops = first_stop - head_start};
   });
   output.set_muted(false);

@@ -11,7 +11,7 @@ namespace wavetile {
 
 struct Progress {
   Index step = 0;
-  Index expected_steps = 0;
+  Index expected_steps = 0;  // in a run with no fixed length, an estimate that improves as it goes
   // In a run that ends by decay: the field's energy over its peak, once that is known.
   std::optional<double> energy_share;
 };
@@ -28,7 +28,7 @@ struct RunControl {
 
 struct RunSummary {
   Index steps = 0;
-  // "time", "steps", "decay", "settled", "cap" or "interrupted".
+  // "time", "steps", "decay", "settled", "extrapolation", "cap" or "interrupted".
   std::string end_reason;
   double setup_seconds = 0;
   double stepping_seconds = 0;  // including those before the checkpoint that it resumed from

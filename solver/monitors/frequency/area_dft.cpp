@@ -98,6 +98,20 @@ class AreaDft final : public SpectralMonitor {
     area_sums_->add(samples);
   }
 
+  PhasorSums& flushed_results() override {
+    SpectralMonitor::flushed_results();
+    add_rows();
+    return *area_sums_;
+  }
+
+  [[nodiscard]] std::pair<double, double> result_sum_bytes() const override {
+    const auto bytes = [&](const Lattice& lattice) {
+      return RunningDft::bytes(static_cast<double>(lattice.count() * grid().parts() * std::ssize(recorded_)),
+                               static_cast<double>(frequency_count()));
+    };
+    return {bytes(own_), bytes(all_)};
+  }
+
   void write_axis(const std::string& name, const Axis& axis, Index first, Index count) {
     std::vector<double> centres(count);
     for (Index n = 0; n < count; ++n) centres[n] = axis.centre(first + n * all_.stride);

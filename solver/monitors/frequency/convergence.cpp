@@ -34,7 +34,7 @@ double geometric_remainder(const std::vector<Complex>& earlier, const std::vecto
 
 // Each mark is a copy of the followed sums, so very many frequencies leave room for fewer signals.
 Index thinning_of(Index signals, Index frequencies, int format) {
-  constexpr Index kFewest = 16, kMost = 128, kMostSums = Index{1} << 21;
+  constexpr Index kFewest = 16, kMost = 128, kMostSums = Index{1} << 16;
   return ceil_div(signals, format == 1 ? kMost : std::clamp(kMostSums / frequencies, kFewest, kMost));
 }
 
@@ -131,6 +131,22 @@ double Convergence::change_since_last_asked() {
     }
   }
   return is_first ? kUnknown : worst_share(changes, sizes);
+}
+
+// In a resonance's dip the tail all but cancels the rest of the sum, so a size is at least the tail's.
+double Convergence::branch_difference() const {
+  std::vector<double> differences, sizes;
+  for (Index first = 0; first < steady_.frequency_count(); first += kBlockFrequencies) {
+    const Amplitudes plain = amplitudes(sums_.dft().sums(), sums_.last_sample(), first);
+    const Amplitudes one = amplitudes(sums_.branch(0).sums(), sums_.last_sample(), first);
+    const Amplitudes other = amplitudes(sums_.branch(1).sums(), sums_.last_sample(), first);
+    for (std::size_t f = 0; f < one.size(); ++f) {
+      sizes.push_back(std::max(rms(one[f]), rms(difference(one[f], plain[f]))));
+      differences.push_back(rms(difference(one[f], other[f])));
+      if (!std::isfinite(differences.back())) return kUnknown;
+    }
+  }
+  return worst_share(differences, sizes);
 }
 
 double Convergence::likely_error() const {

@@ -23,12 +23,16 @@ class Convergence {
   // Takes samples of all the monitor's signals, and picks out the subset.
   void add(Samples samples);
 
+  [[nodiscard]] PhasorSums& sums() { return sums_; }
+
   void serialize(Archive& archive);
 
-  // Both estimates wait for the device, and are infinite while every signal is zero.
+  // The estimates wait for the device, and are infinite while every signal is zero.
   [[nodiscard]] double change_since_last_asked();
   // How much the amplitudes would still change if the run went on, extrapolated from the latest marks.
   [[nodiscard]] double likely_error() const;
+  // How far the first two branches of the sums differ.
+  [[nodiscard]] double branch_difference() const;
 
  private:
   using Amplitudes = std::vector<std::vector<Complex>>;  // by frequency, then by signal

@@ -17,12 +17,40 @@ void PhasorSums::add(const Samples& samples) {
     done += count;
     last_sample_ = before + count;
   }
+  for (Branch& branch : branches_) {
+    const Index count = std::min(samples.count, branch.fade.end - samples.first + 1);
+    if (count > 0) branch.dft.add(samples.part(0, count), branch.fade);
+  }
+}
+
+void PhasorSums::add_branch(Fade fade) {
+  RunningDft copy(device_, dft_.signals(), steady_.angles());
+  if (copy.signals() > 0) {
+    device_.copy(copy.sums().data(), dft_.sums().data(), copy.sums().size() * sizeof(double));
+    device_.copy(copy.last().data(), dft_.last().data(), copy.signals() * sizeof(float));
+  }
+  branches_.push_back({std::move(copy), fade});
+}
+
+void PhasorSums::adopt_branch() {
+  host_sums_.reset();
+  dft_ = std::move(branches_.front().dft);
+  drop_branches();
+}
+
+void PhasorSums::serialize(Archive& archive) {
+  archive.serialize(last_sample_, dft_.sums(), dft_.last());
+  for (Branch& branch : branches_) archive.serialize(branch.dft.sums(), branch.dft.last());
 }
 
 void PhasorSums::serialize_distributed(Archive& archive, Index arrays) {
   archive.serialize(last_sample_);
-  archive.serialize_distributed(dft_.sums(), 2 * steady_.frequency_count() * arrays);
-  archive.serialize_distributed(dft_.last(), arrays);
+  const auto serialize_dft = [&](RunningDft& dft) {
+    archive.serialize_distributed(dft.sums(), 2 * steady_.frequency_count() * arrays);
+    archive.serialize_distributed(dft.last(), arrays);
+  };
+  serialize_dft(dft_);
+  for (Branch& branch : branches_) serialize_dft(branch.dft);
 }
 
 SumsToAmplitudes PhasorSums::conversion_of(const double* sums, Index frequency, std::optional<Index> imaginary_offset,

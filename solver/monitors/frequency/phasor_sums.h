@@ -15,13 +15,20 @@ namespace wavetile {
 class PhasorSums {
  public:
   PhasorSums(const SteadyState& steady, Device& device, Index signals, Fade fade = {})
-      : steady_(steady), dft_(device, signals, steady.angles()), fade_(fade) {}
+      : steady_(steady), device_(device), dft_(device, signals, steady.angles()), fade_(fade) {}
 
   // The samples must directly follow those of the previous call.
   void add(const Samples& samples);
 
-  // For signals that are the same on every rank.
-  void serialize(Archive& archive) { archive.serialize(last_sample_, dft_.sums(), dft_.last()); }
+  // A branch is a copy of the sums, which takes the samples that follow under a fade of its own, up to the fade's end.
+  void add_branch(Fade fade);
+  [[nodiscard]] const RunningDft& branch(std::size_t index) const { return branches_[index].dft; }
+  void drop_branches() { branches_.clear(); }
+  // Replaces the sums by those of the first branch.
+  void adopt_branch();
+
+  // For signals that are the same on every rank. Before a load, the same branches must have been added.
+  void serialize(Archive& archive);
   // For signals that make up `arrays` arrays, each of which is distributed over the ranks.
   void serialize_distributed(Archive& archive, Index arrays);
 
@@ -43,15 +50,22 @@ class PhasorSums {
     Fetched<double> values;
   };
 
+  struct Branch {
+    RunningDft dft;
+    Fade fade;
+  };
+
   [[nodiscard]] HostSums host_sums_with(Index frequency) const;
   // `sums` is where the first signal's sum at that frequency is.
   [[nodiscard]] SumsToAmplitudes conversion_of(const double* sums, Index frequency,
                                                std::optional<Index> imaginary_offset, Complex factor) const;
 
   const SteadyState& steady_;
+  Device& device_;
   RunningDft dft_;
   Fade fade_;
   Index last_sample_ = 0;
+  std::vector<Branch> branches_;
   mutable std::mutex host_mutex_;
   mutable std::optional<HostSums> host_sums_;
 };

@@ -72,7 +72,10 @@ MonitorCost SpectralMonitor::cost(Index /*steps*/) const {
   const double output_bytes = frequencies * (sizeof(double) + output_bytes_per_frequency());
   const Index followed = Convergence::followed_of(signals, frequency_count(), scene().model.format);
   const double followed_bytes = static_cast<double>(followed) * frequencies * sizeof(Complex);
-  return {.memory_bytes = RunningDft::bytes(static_cast<double>(signals), frequencies) +
+  const Index order = may_sum_tails(scene()) ? most_tail_order() : 0;
+  const double tail_bytes =
+      order == 0 ? 0 : result_sum_bytes().first + 2 * (followed_bytes + TailWindow::bytes(order, frequency_count()));
+  return {.memory_bytes = tail_bytes + RunningDft::bytes(static_cast<double>(signals), frequencies) +
                           RunningDft::bytes(static_cast<double>(followed), frequencies) +
                           static_cast<double>(signals * rows) * sizeof(float) +
                           SteadyState::kKeptMarks * std::max(followed_bytes, Device::kLeastAllocation) +
@@ -140,6 +143,11 @@ void SpectralMonitor::flush() {
 
 void SpectralMonitor::serialize(Archive& archive) {
   flush();
+  if (may_sum_tails(scene())) {
+    for (TailFilter& filter : tail_filters_) filter.serialize(archive);
+    archive.serialize(tail_error_);
+    if (archive.is_loading() && !tail_filters_[0].taps.empty()) begin_tail(tail_filters_);
+  }
   sums_->serialize(archive);
   convergence_->serialize(archive);
 }
@@ -147,6 +155,49 @@ void SpectralMonitor::serialize(Archive& archive) {
 std::optional<double> SpectralMonitor::change_since_last_asked(Index /*step*/) {
   flush();
   return convergence_->change_since_last_asked();
+}
+
+PhasorSums& SpectralMonitor::flushed_results() {
+  flush();
+  return *sums_;
+}
+
+std::pair<double, double> SpectralMonitor::result_sum_bytes() const {
+  const double bytes =
+      RunningDft::bytes(static_cast<double>(stencil_count() * grid().parts()), static_cast<double>(frequency_count()));
+  return {bytes, bytes};
+}
+
+Index SpectralMonitor::most_tail_order() const {
+  constexpr double kMostCopiedBytes = 1e9;
+  constexpr Index kMostWeights = Index{1} << 21;
+  return result_sum_bytes().second > kMostCopiedBytes ? 0 : std::min(kMostTailOrder, kMostWeights / frequency_count());
+}
+
+void SpectralMonitor::begin_tail(const TailFilters& filters) {
+  PhasorSums& results = flushed_results();
+  tail_filters_ = filters;
+  for (const TailFilter& filter : filters) {
+    convergence_->sums().add_branch(tail_windows_.emplace_back(filter, steady_, fields().device()).fade());
+  }
+  results.add_branch(tail_windows_.front().fade());
+}
+
+double SpectralMonitor::tail_disagreement() {
+  flush();
+  return tail_error_ = convergence_->branch_difference();
+}
+
+void SpectralMonitor::drop_tail() {
+  flushed_results().drop_branches();
+  convergence_->sums().drop_branches();
+  tail_windows_.clear();
+  tail_filters_ = {};
+}
+
+void SpectralMonitor::adopt_tail() {
+  has_adopted_tail_ = true;
+  flushed_results().adopt_branch();
 }
 
 std::vector<Complex> SpectralMonitor::amplitudes(Index frequency) const {
@@ -170,7 +221,7 @@ void SpectralMonitor::finish(Index steps) {
 
 void SpectralMonitor::report_likely_error(Index steps) {
   constexpr double kWorthAWarning = 3e-3;
-  const double estimate = convergence_->likely_error();
+  const double estimate = has_adopted_tail_ ? tail_error_ : convergence_->likely_error();
   const double unsent = unsent_share(scene(), steps - steady_.head_start());
   const double error = estimate < 1 ? std::max(estimate, unsent) : 1;
   output_->post([group = spec_.group(), error](ResultSink& sink) { sink.set_attribute(group, "likely_error", error); });

@@ -7,13 +7,14 @@
 
 #include "solver/monitors/frequency/convergence.h"
 #include "solver/monitors/frequency/illumination.h"
+#include "solver/monitors/frequency/tail_window.h"
 
 namespace wavetile {
 
 // A derived class lists the stencils that it reads, and turns their steady-state amplitudes into results. This class
 // does the sampling, the DFT, the normalization by the sources' spectrum, checkpoints and the convergence estimate. It
 // writes the datasets `frequency` and `incidence_angle`, and the attribute `likely_error`.
-class SpectralMonitor : public Monitor {
+class SpectralMonitor : public Monitor, private TailSummer {
  public:
   [[nodiscard]] MonitorCost cost(Index steps) const override;
   void start(FieldAccess& fields, OutputQueue& output) override;
@@ -21,6 +22,7 @@ class SpectralMonitor : public Monitor {
   void observe(Index step) override;
   void consume_traces(Index first_step, Index steps) override;
   std::optional<double> change_since_last_asked(Index step) override;
+  [[nodiscard]] TailSummer* tail_summer() override { return this; }
   void serialize(Archive& archive) override;
   void finish(Index steps) override;
 
@@ -39,6 +41,11 @@ class SpectralMonitor : public Monitor {
   // Whether the stencils are recorded as a trace instead of being read between passes. By default they are if the
   // sampling stride is too short for fast passes.
   [[nodiscard]] virtual bool is_traced() const;
+
+  // Adds every sample so far to the sums, and returns those from which the results are computed.
+  virtual PhasorSums& flushed_results();
+  // The memory of those sums on this rank, and on all ranks together.
+  [[nodiscard]] virtual std::pair<double, double> result_sum_bytes() const;
 
   [[nodiscard]] const MonitorSpec& spec() const { return spec_; }
   [[nodiscard]] const Scene& scene() const { return scene_; }
@@ -66,6 +73,13 @@ class SpectralMonitor : public Monitor {
   }
 
  private:
+  [[nodiscard]] Index sample_stride() const override { return steady_.stride(); }
+  [[nodiscard]] Index most_tail_order() const override;
+  void begin_tail(const TailFilters& filters) override;
+  double tail_disagreement() override;
+  void drop_tail() override;
+  void adopt_tail() override;
+
   void add(const Samples& samples);
   void flush();
   void report_likely_error(Index steps);
@@ -87,6 +101,11 @@ class SpectralMonitor : public Monitor {
   // The state that a checkpoint holds, once flush() has added the waiting rows to the sums.
   std::optional<PhasorSums> sums_;
   std::optional<Convergence> convergence_;
+  TailFilters tail_filters_;  // they have no taps unless the sums have branches
+  double tail_error_ = 0;
+
+  std::vector<TailWindow> tail_windows_;
+  bool has_adopted_tail_ = false;
 };
 
 }  // namespace wavetile

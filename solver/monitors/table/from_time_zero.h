@@ -30,6 +30,7 @@ class FromTimeZero final : public Monitor {
   std::optional<double> change_since_last_asked(Index step) override {
     return monitor_->change_since_last_asked(own(step));
   }
+  [[nodiscard]] bool is_final() const override { return monitor_->is_final(); }
   void serialize(Archive& archive) override { monitor_->serialize(archive); }
   void finish(Index steps) override { monitor_->finish(own(steps)); }
 

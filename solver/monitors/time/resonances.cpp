@@ -128,19 +128,26 @@ class Resonances final : public Monitor {
   // quarter longer.
   std::optional<double> change_since_last_asked(Index step) override {
     if (4 * step < 5 * verdict_.step) return verdict_.change;
+    constexpr double kFewestPeriods = 16;
+    const double periods = static_cast<double>(step - sources_end_) * scene_.grid.dt * band_.high;
+    if (scene_.model.format > 1 && periods < kFewestPeriods) return std::numeric_limits<double>::infinity();
     const Analysis analysis = analyse();
     const double duration = static_cast<double>(step) * scene_.grid.dt - analysis.start_time;
     const auto needs_more_ringing = scene_.model.format == 1 ? any_mode_is_young : any_q_is_unknown;
     const bool too_early = can_lose_energy(scene_.model, scene_.grid) && needs_more_ringing(analysis.modes, duration);
     const double change = change_between(verdict_.modes, analysis.modes);
     verdict_ = {step, analysis.modes, too_early ? std::numeric_limits<double>::infinity() : change};
+    verdict_.is_final = scene_.model.format > 1 && !too_early && accounts_for_the_signal(analysis);
     return verdict_.change;
   }
+
+  [[nodiscard]] bool is_final() const override { return verdict_.is_final; }
 
   void serialize(Archive& archive) override {
     sampler_.serialize(archive);
     for (Record& signal : *signals_) archive.serialize(signal);
     archive.serialize(verdict_.step, verdict_.modes, verdict_.change);
+    if (scene_.model.format > 1) archive.serialize(verdict_.is_final);
   }
 
   void finish(Index /*steps*/) override {
@@ -166,6 +173,7 @@ class Resonances final : public Monitor {
  private:
   using Record = std::vector<std::complex<float>>;
   struct Analysis {
+    Index steps = -1, first_step = 0;  // the signal's length, and where the part that was analysed begins
     double start_time = 0;
     std::vector<Resonance> modes;
   };
@@ -173,6 +181,7 @@ class Resonances final : public Monitor {
     Index step = 0;
     std::vector<Resonance> modes;
     double change = 0;
+    bool is_final = false;
   };
 
   // Warns of a Q that is near the limit which the grid sets on a round resonator. A Q that is not known to 50% is
@@ -228,14 +237,16 @@ class Resonances final : public Monitor {
   Analysis analyse() {
     record();
     output_->drain();
+    if (latest_.steps == std::ssize(signals_->front())) return latest_;
     const double dt = scene_.grid.dt;
     const double peak = peak_of(signals_->front());
     const Index first = std::min(first_free_step(peak), std::ssize(signals_->front()));
     std::vector<std::span<const std::complex<float>>> ringing;
     for (const Record& signal : *signals_) ringing.push_back(std::span(signal).subspan(first));
     const Interval band{band_.low * dt, band_.high * dt};
-    Analysis analysis{static_cast<double>(first) * dt, ringing.size() == 1 ? find_resonances(ringing[0], band, peak)
-                                                                           : measure_resonances(ringing, band, peak)};
+    Analysis analysis{std::ssize(signals_->front()), first, static_cast<double>(first) * dt,
+                      ringing.size() == 1 ? find_resonances(ringing[0], band, peak)
+                                          : measure_resonances(ringing, band, peak, device_->threads())};
     for (Resonance& mode : analysis.modes) {
       mode.frequency /= dt;
       if (scene_.grid.parts() == 1) mode.amplitude *= 2;  // the other half is at the negative frequency
@@ -244,7 +255,20 @@ class Resonances final : public Monitor {
       mode.q = std::abs(mode.q);
       return is_grazing_wave(scene_, mode);
     });
-    return analysis;
+    return latest_ = analysis;
+  }
+
+  // Whether the modes are known far better than a settled run must know them, and nothing else rings in the band.
+  [[nodiscard]] bool accounts_for_the_signal(const Analysis& analysis) const {
+    constexpr double kMargin = 10;
+    const double dt = scene_.grid.dt;
+    std::vector<Complex> omegas;
+    for (const Resonance& mode : analysis.modes) {
+      if (!(kMargin * mode.error <= std::sqrt(scene_.model.run.decay))) return false;
+      omegas.push_back(kTwoPi * mode.frequency * dt * Complex(1, -1 / (2 * mode.q)));
+    }
+    return !omegas.empty() && !has_other_poles(std::span(signals_->front()).subspan(analysis.first_step),
+                                               {band_.low * dt, band_.high * dt}, omegas);
   }
 
   // Replaces each fitted Q by the one to report (see stated_q()), and returns the errors of those.
@@ -280,6 +304,7 @@ class Resonances final : public Monitor {
   TraceSampler sampler_;
   std::shared_ptr<std::vector<Record>> signals_;
   Verdict verdict_;
+  Analysis latest_;  // kept for finish(), which usually comes at the same step
 };
 
 }  // namespace

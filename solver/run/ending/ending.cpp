@@ -1,4 +1,4 @@
-// Ends a run after its fixed length, or once its energy has decayed or its monitors' results have settled.
+// Ends a run after its fixed length, or once its energy has decayed or its monitors' results are known.
 #include "solver/run/ending/ending.h"
 
 #include <spdlog/spdlog.h>
@@ -7,74 +7,86 @@
 #include <cmath>
 
 #include "solver/model/errors.h"
-#include "solver/run/ending/energy_estimator.h"
-#include "solver/run/ending/timetable.h"
+#include "solver/run/ending/energy_decay.h"
+#include "solver/run/ending/extrapolation.h"
+#include "solver/run/ending/settling.h"
 
 namespace wavetile {
 
-// Watches the energy and the monitors of a run that has no fixed length.
-class Ending::DecayTest {
+// The tests that may end a run that has no fixed length.
+class Ending::Tests {
  public:
-  DecayTest(const Scene& scene, const Sources& sources) : scene_(scene), times_(scene, sources) {}
+  Tests(const Scene& scene, const Timetable& times, const Monitors& monitors, FieldAccess& fields,
+        const Communicator& comm)
+      : model_(scene.model),
+        times_(times),
+        energy_(scene, times_, fields),
+        settling_(model_, times_, monitors, comm),
+        extrapolation_(Extrapolation::start(scene, times_, monitors, fields, comm)) {}
 
-  [[nodiscard]] const Timetable& times() const { return times_; }
-  [[nodiscard]] std::optional<double> energy_share() const { return energy_share_; }
+  [[nodiscard]] std::optional<double> energy_share() const { return energy_.share(); }
 
-  void start(FieldAccess& fields) { estimator_ = std::make_unique<EnergyEstimator>(scene_, fields); }
+  [[nodiscard]] std::optional<Index> likely_end() const { return energy_.likely_end(); }
 
   [[nodiscard]] Index next_stop(Index step) const {
-    const Index check = times_.next_check(step);
-    return check - times_.lag > step ? check - times_.lag : check;
+    return std::min(energy_.next_stop(step), extrapolation_ ? extrapolation_->next_stop(step) : kNever);
   }
 
-  [[nodiscard]] bool decides_at(Index step) const { return step >= times_.earliest_end() && times_.is_check(step); }
+  [[nodiscard]] bool decides_at(Index step) const {
+    return (step >= times_.earliest_decay && energy_.measures_at(step)) ||
+           (extrapolation_ && extrapolation_->decides_at(step));
+  }
 
-  std::optional<std::string> observe(Index step, Monitors& monitors) {
-    if (times_.is_check(step + times_.lag)) estimator_->remember();
-    if (!times_.is_check(step)) return std::nullopt;
-    const double energy = estimator_->measure();
-    peak_energy_ = std::max(peak_energy_, energy);
-    const double share = peak_energy_ > 0 ? energy / peak_energy_ : 0;
-    if (peak_energy_ > 0) energy_share_ = share;
-    if (!decides_at(step)) return std::nullopt;
-    if (share <= scene_.model.run.decay) return "decay";
-    if (have_settled(step, share, monitors)) return "settled";
-    return std::nullopt;
+  std::optional<std::string> observe(Index step) {
+    const bool measures = energy_.measures_at(step);
+    energy_.observe(step);
+    const double share = energy_.share().value_or(0);
+    if (measures && has_decayed(step, share)) return "decay";
+    auto tails = Settling::Tails::kNotSummed;
+    bool asks = step >= times_.earliest_end() && times_.is_check(step);
+    if (extrapolation_) {
+      if (measures) extrapolation_->note_energy(step, share);
+      extrapolation_->observe(step);
+      tails = extrapolation_->has_succeeded() ? Settling::Tails::kSummed : Settling::Tails::kSought;
+      asks |= extrapolation_->trial_end() == step;
+    }
+    if (!asks || !settling_.has_settled(step, share, tails)) return std::nullopt;
+    return adopt_tails() ? "extrapolation" : "settled";
+  }
+
+  // Returns whether the spectra had been completed.
+  bool adopt_tails() {
+    if (!extrapolation_ || !extrapolation_->has_succeeded()) return false;
+    extrapolation_->adopt();
+    return true;
   }
 
   void serialize(Archive& archive) {
-    estimator_->serialize(archive);
-    archive.serialize(peak_energy_, energy_share_, last_change_);
+    energy_.serialize_energy(archive);
+    settling_.serialize(archive);
+    if (model_.format > 1) energy_.serialize_trend(archive);
+    if (extrapolation_) extrapolation_->serialize(archive);
   }
 
  private:
-  // Whether the monitors' results have stopped changing. They must stay as they are for long enough that an echo would
-  // have come back, and for longer while much of the energy remains.
-  bool have_settled(Index step, double share, Monitors& monitors) {
-    constexpr double kMuchEnergy = 1e-4;
-    const Index crossings = share > kMuchEnergy ? 12 : 4;
-    const double tolerance = std::sqrt(scene_.model.run.decay);
-    bool any_settles = false;
-    bool any_changed = false;
-    for (const auto& monitor : monitors) {
-      const std::optional<double> change = monitor->change_since_last_asked(step);
-      any_settles |= change.has_value();
-      any_changed |= change && !(*change <= tolerance);
-    }
-    if (any_changed || !any_settles || last_change_ == 0) last_change_ = step;
-    return step - last_change_ >= crossings * times_.crossing && step > times_.next_check(last_change_);
+  // Before a wave can have crossed the whole domain, the monitors must confirm that it has passed them. They are asked
+  // ahead of time, so that they have something to compare with.
+  bool has_decayed(Index step, double share) {
+    constexpr double kNearlyDecayed = 1e4;
+    const double decay = model_.run.decay;
+    if (step >= times_.earliest_end()) return share <= decay;
+    return step >= times_.earliest_decay && share <= kNearlyDecayed * decay && settling_.is_quiet(step) &&
+           share <= decay;
   }
 
-  Scene scene_;
-  Timetable times_;
-  std::unique_ptr<EnergyEstimator> estimator_;
-
-  double peak_energy_ = 0;
-  std::optional<double> energy_share_;
-  Index last_change_ = 0;  // the last check at which a monitor's results had changed
+  const Model& model_;
+  const Timetable& times_;
+  EnergyDecay energy_;
+  Settling settling_;
+  std::optional<Extrapolation> extrapolation_;
 };
 
-Ending::Ending(const Scene& scene, const Sources& sources) {
+Ending::Ending(const Scene& scene, const Sources& sources) : scene_(scene) {
   const RunSpec& run = scene.model.run;
   if (const std::optional<Index> steps = fixed_steps(run, scene.grid)) {
     expected_steps_ = max_steps_ = head_start_of(sources) + *steps;
@@ -86,34 +98,39 @@ Ending::Ending(const Scene& scene, const Sources& sources) {
       throw InputError(source_key(index) + ".waveform", "this waveform never ends; set run.time or run.steps");
     }
   }
-  decay_test_ = std::make_unique<DecayTest>(scene, sources);
+  times_.emplace(scene, sources);
   constexpr Index kUsualCrossings = 3;
-  const Timetable& times = decay_test_->times();
-  max_steps_ = times.cap;
-  expected_steps_ = std::min(times.sources_end + kUsualCrossings * times.crossing, max_steps_);
+  max_steps_ = times_->cap;
+  expected_steps_ = std::min(times_->sources_end + kUsualCrossings * times_->crossing, max_steps_);
   reason_at_max_ = "cap";
 }
 
-Ending::Ending(Ending&&) noexcept = default;
 Ending::~Ending() = default;
 
-void Ending::start(FieldAccess& fields) {
-  if (decay_test_) decay_test_->start(fields);
+void Ending::start(FieldAccess& fields, const Monitors& monitors, const Communicator& comm) {
+  if (times_) tests_ = std::make_unique<Tests>(scene_, *times_, monitors, fields, comm);
+}
+
+Index Ending::likely_steps(Index step) const {
+  if (!tests_) return max_steps_;
+  const Index end = tests_->likely_end().value_or(expected_steps_);
+  return std::min(end > step ? std::max(end, times_->earliest_decay) : times_->next_check(step), max_steps_);
 }
 
 Index Ending::next_stop(Index step) const {
   if (step >= max_steps_) return kNever;
-  return decay_test_ ? std::min(decay_test_->next_stop(step), max_steps_) : max_steps_;
+  return tests_ ? std::min(tests_->next_stop(step), max_steps_) : max_steps_;
 }
 
-bool Ending::decides_at(Index step) const { return decay_test_ && decay_test_->decides_at(step); }
+bool Ending::decides_at(Index step) const { return tests_ && tests_->decides_at(step); }
 
-std::optional<std::string> Ending::observe(Index step, Monitors& monitors) {
-  if (decay_test_) {
-    if (std::optional<std::string> reason = decay_test_->observe(step, monitors)) return reason;
+std::optional<std::string> Ending::observe(Index step) {
+  if (tests_) {
+    if (std::optional<std::string> reason = tests_->observe(step)) return reason;
   }
   if (step < max_steps_) return std::nullopt;
-  if (decay_test_) {
+  if (tests_) {
+    tests_->adopt_tails();
     spdlog::warn(
         "the run reached its cap of {} steps with the field's energy at {:.2g} of its peak; set run.max_steps or "
         "run.time to go on for longer",
@@ -123,9 +140,9 @@ std::optional<std::string> Ending::observe(Index step, Monitors& monitors) {
 }
 
 void Ending::serialize(Archive& archive) {
-  if (decay_test_) decay_test_->serialize(archive);
+  if (tests_) tests_->serialize(archive);
 }
 
-std::optional<double> Ending::energy_share() const { return decay_test_ ? decay_test_->energy_share() : std::nullopt; }
+std::optional<double> Ending::energy_share() const { return tests_ ? tests_->energy_share() : std::nullopt; }
 
 }  // namespace wavetile

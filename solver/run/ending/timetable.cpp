@@ -35,6 +35,22 @@ double largest_index(const Model& model, Interval band) {
   return largest;
 }
 
+// The longest way from a source to a point of a monitor, if each wave starts from the source's nearest point.
+double longest_direct_way(const Model& model, const Grid& grid) {
+  const auto gap = [](const Axis& axis, const std::optional<Interval>& from, const std::optional<Interval>& to) {
+    const Interval source = from.value_or(axis.domain), monitor = to.value_or(axis.domain);
+    return std::max({source.low - monitor.low, monitor.high - source.high, 0.0});
+  };
+  double longest = 0;
+  for (const SourceSpec& source : model.sources) {
+    for (const MonitorSpec& monitor : model.monitors) {
+      longest = std::max(longest, std::hypot(gap(grid.x, source.place.x, monitor.place.x),
+                                             gap(grid.y, source.place.y, monitor.place.y)));
+    }
+  }
+  return longest;
+}
+
 }  // namespace
 
 Timetable::Timetable(const Scene& scene, const Sources& sources) {
@@ -64,6 +80,15 @@ Timetable::Timetable(const Scene& scene, const Sources& sources) {
   const double wait = share_of_wait * std::max(kMostCrossings * crossing_time, kMostPeriods / band.middle());
   cap = head_start + scene.model.run.max_steps.value_or(sources_end + grid.steps_to(wait));
   sources_end += head_start;
+
+  const auto is_spectrum = [](const MonitorSpec& monitor) { return monitor.traits().frequencies.has_value(); };
+  earliest_decay = earliest_end();
+  if (scene.model.format > 1 && std::ranges::all_of(scene.model.monitors, is_spectrum)) {
+    const double way = std::min(longest_direct_way(scene.model, grid), diagonal);
+    earliest_decay = sources_end + grid.steps_to(crossing_time * way / diagonal);
+  }
+  constexpr double kWorkWorthSaving = 1e9;
+  worth_saving = static_cast<Index>(kWorkWorthSaving / work_in_a_step(grid));
 }
 
 // Each check waits for the device, so once the sources are over, the spacing grows in proportion to the steps so far.

@@ -186,6 +186,31 @@ run: {steps: 200}
   expect_same(store.results, expected, 0);
 }
 
+TEST_P(SharedRun, ResumesWhileTheTailsOfItsSpectraAreBeingSummed) {
+  const Model model = Config::parse(R"(
+domain: {x: [0, 0.04], y: [-0.8, 0.8], cell: 0.01}
+boundaries: {x: periodic}
+materials: {ceramic: {permittivity: 100}}
+geometry: [{shape: rectangle, y: [-0.35, -0.32], material: ceramic, repeat: {count: [1, 3], step: [0, 0.33]}}]
+sources: [{type: current, y: -0.7}]
+monitors:
+  through: {type: flux, y: 0.7, frequencies: {from: 0.2 GHz, to: 0.5 GHz, count: 31}}
+  map: {type: dft, y: [-0.6, 0.6], frequencies: [0.3 GHz]}
+)",
+                                    "cavity", {})
+                          .model();
+  MemorySink expected;
+  const RunSummary unbroken = run_leg(model, expected, {1, device().is_gpu()}).summary;
+  ASSERT_EQ(unbroken.end_reason, "extrapolation");
+  MemoryStore store;
+  ASSERT_TRUE(run_leg(model, store.results, {1, false, &store, unbroken.steps - 3000}).summary.interrupted());
+  ASSERT_TRUE(run_leg(model, store.results, {3, false, &store, unbroken.steps - 300}).summary.interrupted());
+  const Outcome last = run_leg(model, store.results, {2, device().is_gpu(), &store});
+  ASSERT_THAT(last.failures, Each(""));
+  EXPECT_EQ(last.summary.steps, unbroken.steps);
+  expect_same(store.results, expected, 0);
+}
+
 // Such a frame is made from readings on either side of the checkpoint.
 TEST(Resuming, CompletesAFrameThatWasHalfTaken) {
   const Model model = scene_named(

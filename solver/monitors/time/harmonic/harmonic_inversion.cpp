@@ -39,8 +39,8 @@ std::vector<Resonance> find_resonances(std::span<const std::complex<float>> sign
 }
 
 std::vector<Resonance> measure_resonances(std::span<const std::span<const std::complex<float>>> signals, Interval band,
-                                          double scale) {
-  std::vector<FoundPole> modes = search_poles(signals[0], band, scale);
+                                          double scale, int threads) {
+  std::vector<FoundPole> modes = search_poles(signals[0], band, scale, threads);
   std::erase_if(modes, [&](const FoundPole& mode) {
     const double beyond = std::abs(mode.pole.omega.real() - kTwoPi * band.middle()) - kPi * band.length();
     return beyond > width_of(mode.pole, mode.segment);

@@ -33,6 +33,6 @@ std::vector<Resonance> find_resonances(std::span<const std::complex<float>> sign
 //
 // Here `error` is a bound, and q is as fitted, so it may be negative if the loss is within `error` of zero.
 std::vector<Resonance> measure_resonances(std::span<const std::span<const std::complex<float>>> signals, Interval band,
-                                          double scale);
+                                          double scale, int threads = 1);
 
 }  // namespace wavetile

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "kernels/device/threads.h"
+
 namespace wavetile {
 namespace {
 
@@ -121,13 +123,20 @@ bool can_be_a_mode(const FoundPole& candidate) {
          pole.omega.real() > 2 * width_of(pole, candidate.segment);
 }
 
+// The centres of the sub-bands that cover `band`.
+std::vector<double> centres_over(Interval band, const SubBands& bands) {
+  const double count = std::ceil(kTwoPi * band.length() / (2 * bands.half_width()));
+  const double width = kTwoPi * band.length() / count;
+  std::vector<double> centres(static_cast<Index>(count));
+  for (Index n = 0; n < std::ssize(centres); ++n)
+    centres[n] = kTwoPi * band.low + (static_cast<double>(n) + 0.5) * width;
+  return centres;
+}
+
 void add_candidates(std::span<const std::complex<float>> signal, const SignalSegment& segment, Interval band,
                     double peak, std::vector<FoundPole>& candidates) {
   const SubBands bands(signal.subspan(segment.first, segment.length));
-  const double count = std::ceil(kTwoPi * band.length() / (2 * bands.half_width()));
-  const double width = kTwoPi * band.length() / count;
-  for (Index n = 0; n < static_cast<Index>(count); ++n) {
-    const double centre = kTwoPi * band.low + (static_cast<double>(n) + 0.5) * width;
+  for (const double centre : centres_over(band, bands)) {
     const int fit = static_cast<int>(candidates.size());
     for (FoundPole candidate : confirmed_poles(bands.fit(centre, kRoundingNoise * peak), segment)) {
       candidate.error = std::max(candidate.error, kLeastError / static_cast<double>(segment.length));
@@ -174,13 +183,42 @@ double peak_of(std::span<const std::complex<float>> signal) {
   return std::sqrt(peak);
 }
 
-std::vector<FoundPole> search_poles(std::span<const std::complex<float>> signal, Interval band, double scale) {
-  std::vector<FoundPole> candidates;
-  for (const SignalSegment& segment : segments_of(std::ssize(signal), band)) {
+std::vector<FoundPole> search_poles(std::span<const std::complex<float>> signal, Interval band, double scale,
+                                    int threads) {
+  const std::vector<SignalSegment> segments = segments_of(std::ssize(signal), band);
+  std::vector<std::vector<FoundPole>> by_segment(segments.size());
+  parallel_for(threads, std::ssize(segments), 1, [&](Index n) {
+    const SignalSegment& segment = segments[n];
     const double peak = std::max(peak_of(signal.subspan(segment.first, segment.length)), scale / 100);
-    add_candidates(signal, segment, band, peak, candidates);
+    add_candidates(signal, segment, band, peak, by_segment[n]);
+  });
+  std::vector<FoundPole> candidates;
+  for (const std::vector<FoundPole>& found : by_segment) {
+    const int earlier = static_cast<int>(candidates.size());
+    for (const FoundPole& candidate : found) candidates.emplace_back(candidate).fit += earlier;
   }
   return distinct_modes(std::move(candidates), std::ssize(signal));
+}
+
+bool has_other_poles(std::span<const std::complex<float>> signal, Interval band, std::span<const Complex> omegas) {
+  const SignalSegment whole{0, std::ssize(signal)};
+  const SubBands bands(signal);
+  const double peak = peak_of(signal);
+  for (const double centre : centres_over(band, bands)) {
+    for (const Pole& pole : bands.fit(centre, kRoundingNoise * peak).whole) {
+      const double frequency = pole.omega.real() / kTwoPi;
+      const bool is_inside = std::abs(pole.omega.real() - centre) <= 1.05 * bands.half_width() &&
+                             band.low <= frequency && frequency <= band.high;
+      const auto is_same = [&](Complex omega) {
+        return std::abs(omega - pole.omega) <= kPoleAgreement * width_of(pole, whole);
+      };
+      // A pole that only fits noise at one end of the signal is faint in its middle.
+      const double size = std::abs(pole.amplitude) *
+                          std::exp(-pole.decay() * (static_cast<double>(whole.length) / 2 - bands.first_time()));
+      if (is_inside && size >= kWeakestMode * peak && std::ranges::none_of(omegas, is_same)) return true;
+    }
+  }
+  return false;
 }
 
 std::vector<FoundPole> search_segment(std::span<const std::complex<float>> signal, Interval band, double peak) {

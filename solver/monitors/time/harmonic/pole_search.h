@@ -42,10 +42,15 @@ inline double width_of(const Pole& pole, const SignalSegment& segment) {
 // The poles on which two fits, to different parts of the signal, agree. They are those in `band`, which is in cycles a
 // sample, and some just outside it. Each comes from the segment that resolves it best. `scale` is the largest size that
 // the field has had, which sets the level of its rounding noise.
-std::vector<FoundPole> search_poles(std::span<const std::complex<float>> signal, Interval band, double scale);
+std::vector<FoundPole> search_poles(std::span<const std::complex<float>> signal, Interval band, double scale,
+                                    int threads = 1);
 
 // The same search with the whole signal as the only segment, for modes down to kWeakestMode × `peak`.
 std::vector<FoundPole> search_segment(std::span<const std::complex<float>> signal, Interval band, double peak);
+
+// Whether a fit to the whole signal has a pole in `band` that is none of `omegas`, and is strong enough to be a mode.
+// Modes that are still too crowded to be confirmed show in this way.
+bool has_other_poles(std::span<const std::complex<float>> signal, Interval band, std::span<const Complex> omegas);
 
 // The size of the largest value.
 double peak_of(std::span<const std::complex<float>> signal);

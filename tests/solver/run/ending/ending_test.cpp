@@ -1,6 +1,11 @@
 // Tests that a run ends neither too early nor much too late.
+#include <algorithm>
+#include <string>
+
 #include "solver/monitors/frequency/dft_monitor.h"
 #include "solver/monitors/frequency/flux_monitor.h"
+#include "solver/monitors/time/probe.h"
+#include "solver/monitors/time/resonances.h"
 #include "tests/support/radio_scenes.h"
 
 namespace wavetile {
@@ -107,6 +112,102 @@ TEST(Ending, ComesOnceTheSpectraHaveSettledThoughEnergyIsTrappedElsewhere) {
   const MemorySink results = simulate(model);
   EXPECT_EQ(end_reason_of(results), "settled");
   EXPECT_LT(likely_error_of(results, "outside"), 1e-4);
+}
+
+TEST(Ending, WaitsForNoCrossingOfAWideDomainUnlessAProbeListens) {
+  Model model = lit_strip(12);
+  model.domain.x = {-0.4, 0};
+  model.monitors = {{"ahead", FluxSpec{kRadioTones}, line_at_x(-0.1)}};
+  const MemorySink results = simulate(model);
+  EXPECT_EQ(end_reason_of(results), "decay");
+  for (const double fraction : results.real("/monitors/ahead/fraction")) EXPECT_NEAR(fraction, 1, 1e-4);
+  model.monitors.push_back({"trace", ProbeSpec{}, at(-0.1, 1)});
+  EXPECT_GT(steps_of(simulate(model)), 3 * steps_of(results) / 2);
+}
+
+TEST(Ending, ComesOnceTheBandsAccountForTheRinging) {
+  Model model{.domain = {.x = {-0.125, 0.125}, .y = {-0.125, 0.125}, .cell = 0.01},
+              .boundaries = {Boundary::kPeriodic, Boundary::kPeriodic, Boundary::kPeriodic, Boundary::kPeriodic},
+              .sources = {{.kind = CurrentSpec{}, .place = at(0.0775, 0.03)}},
+              .monitors = {{"bands", ResonancesSpec{{60e6, 800e6}}, at(-0.035, 0.0675)}}};
+  model.boundaries.bloch = {0.25, 0};
+  add_object(model, Circle{{0, 0}, 0.05}, {.name = "rod", .permittivity = 8.9});
+  const MemorySink results = simulate(model);
+  EXPECT_EQ(end_reason_of(results), "settled");
+  EXPECT_LT(steps_of(results), 2000);
+  model.run.steps = 8000;
+  EXPECT_LT(
+      largest_difference(results.real("/monitors/bands/frequency"), simulate(model).real("/monitors/bands/frequency")),
+      1e-6);
+}
+
+// Cavities of half a wave at 1 GHz, between mirrors of `layers` quarter-wave layers. Several cavities share their modes
+// through mirrors that are twice as thick.
+Model bragg_cavities(int cavities, int layers) {
+  Model model = lit_strip(0.02);
+  double x = 0;
+  for (int mirror = 0; mirror <= cavities; ++mirror, x += 0.075) {
+    for (int n = 0; n < (mirror % cavities == 0 ? layers : 2 * layers); ++n, x += 0.1) {
+      add_object(model, Rectangle{Place{Interval{x, x + 0.025}}}, {.name = std::to_string(x), .permittivity = 9});
+    }
+  }
+  model.domain.x.high = x + 0.1;
+  std::vector<double> frequencies(401);
+  for (int n = 0; n < std::ssize(frequencies); ++n) frequencies[n] = 0.96e9 + 0.2e6 * n;
+  model.monitors = {{"through", FluxSpec{frequencies}, line_at_x(x)},
+                    {"inside", DftSpec{{0.99e9, 1e9}}, box_of(0, x, 0, 0.02)}};
+  return model;
+}
+
+TEST(Ending, SumsTheTailOfAResonanceAndOfAPairThatBeats) {
+  for (const int cavities : {1, 2}) {
+    SCOPED_TRACE(cavities);
+    Model model = bragg_cavities(cavities, 3);
+    const MemorySink results = simulate(model);
+    EXPECT_EQ(end_reason_of(results), "extrapolation");
+    EXPECT_LT(steps_of(results), 40'000);
+    EXPECT_LT(likely_error_of(results, "through"), 1e-3);
+    model.run.steps = 200'000;
+    const MemorySink endless = simulate(model);
+    EXPECT_GT(std::ranges::max(endless.real("/monitors/through/fraction")), 0.9);
+    for (const char* path : {"/monitors/through/fraction", "/monitors/inside/Ez"}) {
+      EXPECT_LT(largest_difference(results.complex(path), endless.complex(path)), 1e-3) << path;
+    }
+  }
+}
+
+TEST(Ending, SumsNoTailWhileAProbeListensOrBeyondWhatRoundingAllows) {
+  Model model = bragg_cavities(1, 3);
+  model.run.max_steps = 40'000;
+  Model exacting = model;
+  exacting.run.decay = 1e-20;
+  EXPECT_EQ(end_reason_of(simulate(exacting)), "cap");
+  model.monitors.push_back({"trace", ProbeSpec{}, at(0.3, 0.01)});
+  EXPECT_EQ(end_reason_of(simulate(model)), "cap");
+}
+
+// A slab on a mirror delays the pulse, and then sends ever fainter echoes.
+TEST(Ending, TakesNoPauseBetweenEchoesForTheEnd) {
+  Model model = lit_strip(0.02);
+  model.domain.x = {-0.5, 8};
+  model.boundaries.x_max = Boundary::kPec;
+  add_object(model, Rectangle{Place{Interval{0, 8}}}, {.name = "slab", .permittivity = 4});
+  model.monitors = {{"back", FluxSpec{{0.4e9, 0.45e9, 0.5e9}, Direction::kMinusX}, line_at_x(-0.4)}};
+  for (const double fraction : simulate(model).real("/monitors/back/fraction")) EXPECT_NEAR(fraction, 1, 2e-3);
+}
+
+TEST(Ending, ForeseesItsStepFromTheFallOfTheEnergy) {
+  Model model = bragg_cavities(1, 2);
+  model.monitors = {{"trace", ProbeSpec{}, at(0.3, 0.01)}};
+  model.sources[0].waveform = WaveformSpec{Pulse{{0.9e9, 1.1e9}}};
+  std::vector<Progress> reports;
+  const auto keep = [&](const Progress& now) { return reports.push_back(now), true; };
+  MemorySink results;
+  simulate(wavetile::Run(model), *Device::cpu(1), results, {}, {keep});
+  const auto steps = static_cast<double>(reports.back().step);
+  EXPECT_GT(steps, 4.0 * static_cast<double>(reports.front().expected_steps));
+  EXPECT_NEAR(static_cast<double>(reports[reports.size() / 2].expected_steps) / steps, 1, 0.1);
+  for (const Progress& report : reports) EXPECT_GT(report.expected_steps, report.step);
 }
 
 }  // namespace
