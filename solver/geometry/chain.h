@@ -41,12 +41,15 @@ struct Chain {
   [[nodiscard]] int ray_crossing(Point point) const;
 
  private:
-  // The number of vertices, from the first on, that have a property which holds up to some vertex and not beyond.
+  // The first vertex from `first` on that lacks a property, or else `size` + 1. No later vertex may have it. A scan is
+  // quicker than bisection over the last few.
   template <class Holds>
-  [[nodiscard]] int count_while(Holds holds) const {
-    int first = 0;
-    for (int count = size + 1; count > 1; count -= count / 2) first += holds(vertex(first + count / 2)) ? count / 2 : 0;
-    return first + (holds(vertex(first)) ? 1 : 0);
+  [[nodiscard]] int first_without(int first, Holds holds) const {
+    constexpr int kLongestScan = 24;
+    for (int count = size + 1 - first; count > kLongestScan; count -= count / 2)
+      first += holds(vertex(first + count / 2)) ? count / 2 : 0;
+    while (first <= size && holds(vertex(first))) ++first;
+    return first;
   }
 };
 
@@ -67,9 +70,10 @@ inline Chain Chain::meeting(const Box& box) const {
   const double right = points[size].x < points[0].x ? -1 : 1, up = points[size].y < points[0].y ? -1 : 1;
   const Point entry{std::min(right * box.low.x, right * box.high.x), std::min(up * box.low.y, up * box.high.y)};
   const Point exit{std::max(right * box.low.x, right * box.high.x), std::max(up * box.low.y, up * box.high.y)};
-  const int before = count_while([&](Point p) { return std::min(right * p.x - entry.x, up * p.y - entry.y) < 0; });
-  const int not_past = count_while([&](Point p) { return std::max(right * p.x - exit.x, up * p.y - exit.y) <= 0; });
-  const int first = std::max(before - 1, 0), end = std::min(not_past, size);
+  const auto is_before = [&](Point p) { return std::min(right * p.x - entry.x, up * p.y - entry.y) < 0; };
+  const auto is_not_past = [&](Point p) { return std::max(right * p.x - exit.x, up * p.y - exit.y) <= 0; };
+  const int first = is_before(vertex(0)) ? first_without(1, is_before) - 1 : 0;
+  const int end = is_not_past(vertex(size)) ? size : first_without(first, is_not_past);
   if (end <= first || (end == first + 1 && !edge(first).meets(box))) return {};
   return part(first, end);
 }
@@ -79,7 +83,7 @@ inline int Chain::ray_crossing(Point point) const {
   const bool rises = last.y > point.y;
   if (rises == (first.y > point.y) || std::max(first.x, last.x) < point.x) return 0;
   if (std::min(first.x, last.x) <= point.x) {
-    const auto [from, to] = edge(count_while([&](Point p) { return (p.y > point.y) != rises; }) - 1);
+    const auto [from, to] = edge(first_without(1, [&](Point p) { return (p.y > point.y) != rises; }) - 1);
     if (rises != (wedge(to - from, point - from) > 0)) return 0;
   }
   return rises ? 1 : -1;

@@ -34,7 +34,7 @@ class BlockGeometry {
   [[nodiscard]] const Region& region_of(Index i, Index j) const { return regions_[region_of_(i, j)]; }
   [[nodiscard]] const LocalGeometry& local_geometry(Index i, Index j) const { return region_of(i, j).local; }
   // The material of a window that is measured from a cell's centre, if a quick look shows that it has only one.
-  [[nodiscard]] std::optional<int> evident_material(Index i, Index j, const Box& window) const {
+  [[nodiscard, gnu::always_inline]] std::optional<int> evident_material(Index i, Index j, const Box& window) const {
     const Region& region = region_of(i, j);
     if (region.local.is_uniform()) return region.local.base();
     return region.surface ? region.surface->material_of(window.moved(centre(i, j))) : std::nullopt;

@@ -154,13 +154,10 @@ class InPlaneBuilder {
       }
       for_each_cell(region.clipped(cells), [&](Index i, Index j) {
         const std::optional<int> material = geometry_.evident_material(i, j, window_of(kind, 0.5, 0.5));
-        const ScalarMedium& medium = table_[material.value_or(kVacuum)].in_plane;
-        if (material && is_clear_of_walls && !medium.is_dispersive() && is_plain(i, j)) {
-          const double inverse = 1 / medium.epsilon_inf;
-          links_(kind, i, j) = {inverse, inverse, inverse};
-        } else {
-          add_link(kind, i, j);
-        }
+        if (!material || !is_clear_of_walls || table_[*material].in_plane.is_dispersive() || !is_plain(i, j))
+          return add_link(kind, i, j);
+        const double inverse = 1 / table_[*material].in_plane.epsilon_inf;
+        links_(kind, i, j) = {inverse, inverse, inverse};
       });
     }
   }

@@ -56,7 +56,7 @@ double estimate_grid_bytes(const Scene& scene, const Patch& patch) {
   double sampled = 0;
   for (const auto& [material, pages] : pages_by_material(scene, patch, samples)) {
     const Index count = std::ssize(pages), in_patch = count * page_count / samples;
-    const Index converted = std::min(count, material ? 1 : std::clamp<Index>(in_patch / 256, 4, 200));
+    const Index converted = std::min(count, material ? 1 : std::clamp<Index>(in_patch / 1024, 4, 200));
     for (Index n = 0; n < converted; ++n) {
       sampled += extra_bytes(pages[(2 * n + 1) * count / (2 * converted)]) * static_cast<double>(count) /
                  static_cast<double>(converted);
