@@ -26,12 +26,12 @@ void sum_z_energy(Device& device, const SumZEnergy& job) {
   const GridTables& tables = job.reader.tables;
   parallel_stretches(device.threads_for(4 * cells.area()), bands, [&](Index first, Index end) {
     const FlushDenormals flush;
-    std::fill(job.values + first * cells.width(), job.values + end * cells.width(), 0.0);
+    for (Index band = first; band < end; ++band) std::fill_n(job.values + band * job.pitch, cells.width(), 0.0);
     for (Index row = first * job.band_rows; row < std::min(end * job.band_rows, cells.height()); ++row) {
       const int x = static_cast<int>(cells.x0), y = static_cast<int>(cells.y0 + row);
       for (int part = 0; part < tables.parts; ++part) {
         add_row_energies(tables.update + tables.frame.cell(x, y), &job.reader.dense(kPlaneZ, part, x, y), cells.width(),
-                         job.values + row / job.band_rows * cells.width());
+                         job.values + row / job.band_rows * job.pitch);
       }
     }
   });

@@ -13,6 +13,7 @@ struct SumZEnergy {
   Rect cells;
   Index band_rows;
   double* values;
+  Index pitch;  // from one band's values to the next
 
   // The update coefficient is proportional to 1 / ε or 1 / μ, and is zero where the field is held at zero.
   [[nodiscard]] static WAVETILE_INLINE double energy_of(float update, double field) {
@@ -29,7 +30,7 @@ struct SumZEnergy {
       for (int part = 0; part < reader.tables.parts; ++part)
         sum += energy_of(update, reader.dense(kPlaneZ, part, x, y));
     }
-    values[band * cells.width() + column] = sum;
+    values[band * pitch + column] = sum;
   }
 };
 

@@ -81,7 +81,13 @@ std::optional<Overflow> Fields::overflow(bool wait) {
 }
 
 void Fields::sum_z_energy(const Rect& cells, Index band_rows, double* values) {
-  wavetile::sum_z_energy(device(), {reader(), plan_.patch().in_frame(cells), band_rows, values});
+  Rect reached = cells.clipped(reached_cells());
+  if (reached != cells) device().zero(values, cells.width() * ceil_div(cells.height(), band_rows) * sizeof(double));
+  if (reached.empty()) return;
+  const Index first_band = (reached.y0 - cells.y0) / band_rows;
+  reached.y0 = cells.y0 + first_band * band_rows;
+  values += first_band * cells.width() + reached.x0 - cells.x0;
+  wavetile::sum_z_energy(device(), {reader(), plan_.patch().in_frame(reached), band_rows, values, cells.width()});
 }
 
 Rect Fields::reached_cells() const {
