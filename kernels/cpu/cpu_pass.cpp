@@ -14,15 +14,6 @@
 namespace wavetile::cpu {
 namespace {
 
-RowCode row_code_for(InstructionSet set) {
-  if (set > best_instruction_set()) throw DeviceError("this processor has no " + std::string(name_of(set)));
-#ifdef __x86_64__
-  if (set == InstructionSet::kAvx512) return avx512_row_code();
-  if (set == InstructionSet::kAvx2) return avx2_row_code();
-#endif
-  return portable_row_code();
-}
-
 std::vector<std::optional<TileProgram>> programs_of_tiles(Device& cpu, const GridTables& tables, const TileLists& lists,
                                                           const FeaturePlaces& places) {
   std::vector<Rect> queries;
@@ -104,6 +95,15 @@ class CpuPassRunner final : public PassRunner {
 };
 
 }  // namespace
+
+RowCode row_code_for(InstructionSet set) {
+  if (set > best_instruction_set()) throw DeviceError("this processor has no " + std::string(name_of(set)));
+#ifdef __x86_64__
+  if (set == InstructionSet::kAvx512) return avx512_row_code();
+  if (set == InstructionSet::kAvx2) return avx2_row_code();
+#endif
+  return portable_row_code();
+}
 
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
                                              const FeaturePlaces& places, InstructionSet instruction_set,

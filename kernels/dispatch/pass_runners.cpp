@@ -2,12 +2,15 @@
 #include "kernels/dispatch/pass_runners.h"
 
 #include "kernels/cpu/cpu_pass.h"
+#include "kernels/cpu/narrow_pass.h"
 
 namespace wavetile {
 
 namespace cuda {
 std::unique_ptr<PassRunner> make_pass_runner(Device& gpu, const GridTables& tables, const TileLists& tiles,
                                              bool shares_device);
+std::unique_ptr<NarrowRunner> make_narrow_runner(Device& gpu, const GridTables& tables, const NarrowGrid& grid,
+                                                 bool shares_device);
 int multiprocessor_count(Device& gpu);
 int shared_scratch_rows(Device& gpu);
 }  // namespace cuda
@@ -18,6 +21,14 @@ std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& t
     if (device.is_gpu()) return cuda::make_pass_runner(device, tables, tiles, options.shares_device);
   }
   return cpu::make_pass_runner(device, tables, tiles, places, options.instruction_set, options.steps_all_cells);
+}
+
+std::unique_ptr<NarrowRunner> make_narrow_runner(Device& device, const GridTables& tables, const NarrowGrid& grid,
+                                                 const PassOptions& options) {
+  if constexpr (kHasCuda) {
+    if (device.is_gpu()) return cuda::make_narrow_runner(device, tables, grid, options.shares_device);
+  }
+  return cpu::make_narrow_runner(device, tables, grid, options.instruction_set);
 }
 
 int tiles_at_once(Device& device) {

@@ -5,6 +5,7 @@
 
 #include "kernels/device/device.h"
 #include "kernels/device/instruction_set.h"
+#include "kernels/narrow/narrow_runner.h"
 #include "kernels/pass/pass.h"
 
 namespace wavetile {
@@ -18,6 +19,10 @@ struct PassOptions {
 // The memory that `tables` and `tiles` point to must outlive the runner.
 std::unique_ptr<PassRunner> make_pass_runner(Device& device, const GridTables& tables, const TileLists& tiles,
                                              const FeaturePlaces& places, const PassOptions& options);
+
+// Null if tiles would be faster, or if the device cannot step the grid's poles as lines.
+std::unique_ptr<NarrowRunner> make_narrow_runner(Device& device, const GridTables& tables, const NarrowGrid& grid,
+                                                 const PassOptions& options);
 
 // How many tiles a device steps at once: one for each thread or multiprocessor.
 int tiles_at_once(Device& device);

@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #include "kernels/cpu/simd/band_step.h"
+#include "kernels/cpu/simd/narrow_step.h"
 #include "kernels/cpu/simd/row_code.h"
 #include "kernels/cpu/simd/row_copy.h"
 
@@ -21,7 +22,7 @@ struct Avx2 {
 
 RowCode avx2_row_code() {
   using Real = Vector<Avx2>;
-  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>};
+  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>, NarrowStepper<Real>::run};
 }
 
 }  // namespace wavetile::cpu

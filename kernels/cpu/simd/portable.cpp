@@ -1,5 +1,6 @@
 // The row code for any processor, on vectors of four floats.
 #include "kernels/cpu/simd/band_step.h"
+#include "kernels/cpu/simd/narrow_step.h"
 #include "kernels/cpu/simd/row_code.h"
 #include "kernels/cpu/simd/row_copy.h"
 
@@ -18,7 +19,7 @@ struct Portable {
 
 RowCode portable_row_code() {
   using Real = Vector<Portable>;
-  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>};
+  return {BandStepper<Real>::step, load_row<Real>, store_row<Real>, NarrowStepper<Real>::run};
 }
 
 }  // namespace wavetile::cpu

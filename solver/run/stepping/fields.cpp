@@ -7,6 +7,7 @@
 #include "kernels/fields/z_energy.h"
 #include "solver/run/stepping/block_steps.h"
 #include "solver/run/stepping/grid_state.h"
+#include "solver/run/stepping/narrow_choice.h"
 
 namespace wavetile {
 
@@ -32,6 +33,18 @@ TraceId Fields::add_trace(const std::vector<Stencil>& stencils) {
   if (traces_) throw std::logic_error("a trace must be added before the run starts");
   wanted_traces_.push_back(point_sums(plan_, stencils));
   return static_cast<TraceId>(wanted_traces_.size() - 1);
+}
+
+PointSetId Fields::add_point_set(const std::vector<Stencil>& stencils) {
+  const PointSetId id = point_sets_.add(stencils);
+  if (auto cells = lone_cells_of(plan_, stencils)) cells_read_[id] = std::move(*cells);
+  return id;
+}
+
+void Fields::read_point_set(PointSetId point_set, float* values) {
+  const auto cells = cells_read_.find(point_set);
+  const float* state = cells == cells_read_.end() ? stepper_.state() : stepper_.state_of(cells->second);
+  point_sets_.read(point_set, {plan_.tables(), state}, values);
 }
 
 Pass Fields::next_pass() {

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "solver/checkpoint/archive.h"
@@ -46,8 +47,8 @@ class Fields final : public FieldAccess {
   [[nodiscard]] Device& device() const override { return plan_.device(); }
   TraceId add_trace(const std::vector<Stencil>& stencils) override;
   void read_trace(TraceId trace, float* rows, Index pitch) override { traces_->read(trace, rows, pitch); }
-  PointSetId add_point_set(const std::vector<Stencil>& stencils) override { return point_sets_.add(stencils); }
-  void read_point_set(PointSetId point_set, float* values) override { point_sets_.read(point_set, reader(), values); }
+  PointSetId add_point_set(const std::vector<Stencil>& stencils) override;
+  void read_point_set(PointSetId point_set, float* values) override;
   void complete_point_reads() override { point_sets_.complete_reads(); }
   [[nodiscard]] Rect own_cells() const override { return plan_.patch().cells(); }
   [[nodiscard]] Rect reached_cells() const override;
@@ -63,6 +64,7 @@ class Fields final : public FieldAccess {
   std::vector<PointSums> wanted_traces_;  // until traces_ is made of them
   std::optional<Traces> traces_;
   PointSets point_sets_;
+  std::map<PointSetId, std::vector<CellPlace>> cells_read_;  // by the point sets that have lone_cells_of()
   Index block_steps_ = 1;
   Index step_ = 0, record_begin_ = 0;
   Buffer<Overflow> overflow_;

@@ -3,6 +3,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "solver/run/stepping/narrow_choice.h"
+
 namespace wavetile {
 namespace {
 
@@ -45,7 +47,8 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
   // A change may show on one rank alone, but all must cut their tiles and make their halos together.
   const std::optional<Plan::Revision> earlier = std::exchange(revision_, std::nullopt);
   const bool is_known = earlier && comm_.size() == 1;
-  if (!is_known || *earlier != plan_.revision() || tuner_.would_tune(workload)) {
+  // Lines hold a copy of the coefficients, which may have been rewritten.
+  if (!is_known || *earlier != plan_.revision() || narrow_ || tuner_.would_tune(workload)) {
     idle_pass.from = state_.data();
     idle_pass.to = next_state_.data();
     const int earlier_depth = depth_;
@@ -61,10 +64,19 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
 }
 
 void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
+  is_state_stale_ = false;
+  const bool sends_halos = comm_.size() > 1 || comm_.is_loopback();
+  narrow_ = sends_halos ? nullptr : narrow_runner_for(plan_, schedule_);
+  if (narrow_) {
+    spdlog::debug("lines in place of tiles, up to {} steps a pass", narrow_->depth());
+    interior_ = nullptr;
+    depth_ = 0;
+    return;
+  }
   interior_ = tuner_.tile(std::vector{plan_.patch().tiled()}, workload, idle_pass);
   depth_ = std::ranges::min(comm_.all_gather<int>({interior_->depth()}));
   spdlog::debug("{} tiles, {} steps a pass", interior_->tile_count(), depth_);
-  if (comm_.size() > 1 || comm_.is_loopback()) {
+  if (sends_halos) {
     const SlabAreas areas = split_slab(plan_.patch(), Patch::kMargin);
     edges_ = areas.edges.empty() ? nullptr : tuner_.tile_at_depth(areas.edges, depth_);
     interior_ = areas.interior.empty() ? nullptr : tuner_.tile_at_depth(areas.interior, depth_);
@@ -77,6 +89,13 @@ void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
 Index Stepper::advance(Pass pass, Index steps) {
   pass.from = state_.data();
   pass.to = next_state_.data();
+  if (narrow_) {
+    pass.steps = static_cast<int>(ceil_div(steps, ceil_div(steps, narrow_->depth())));
+    narrow_->run(pass);
+    std::swap(state_, next_state_);
+    is_state_stale_ = true;
+    return pass.steps;
+  }
   fit_pass(pass, steps, plan_, edges_ ? *edges_ : *interior_);
   if (wavefront_) {
     wavefront_->advance(Index{pass.steps} * pass.repeats);
@@ -92,7 +111,21 @@ Index Stepper::advance(Pass pass, Index steps) {
   return Index{pass.steps} * pass.repeats;
 }
 
+float* Stepper::state() {
+  if (std::exchange(is_state_stale_, false)) {
+    narrow_->store(state_.data());
+    exchange_halo();
+  }
+  return state_.data();
+}
+
+const float* Stepper::state_of(std::span<const CellPlace> cells) {
+  if (is_state_stale_) narrow_->store_cells(state_.data(), cells);
+  return state_.data();
+}
+
 void Stepper::adopt_state() {
+  if (narrow_) narrow_->load(state_.data());
   wavefront_.reset();
   exchange_halo();
 }

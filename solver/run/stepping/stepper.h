@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "kernels/narrow/narrow_runner.h"
 #include "solver/run/stepping/halo.h"
 #include "solver/run/stepping/tuning.h"
 #include "solver/run/stepping/wavefront.h"
@@ -17,8 +19,11 @@ class Stepper {
   [[nodiscard]] Plan& plan() const { return plan_; }
   [[nodiscard]] const Communicator& comm() const { return comm_; }
   [[nodiscard]] bool has_resident_tiles() const { return interior_ && interior_->is_resident(); }
+  [[nodiscard]] bool steps_lines() const { return narrow_ != nullptr; }
   // The copy that holds the fields now.
-  [[nodiscard]] float* state() { return state_.data(); }
+  [[nodiscard]] float* state();
+  // The same copy, which need be up to date only in these cells. That costs less if the grid is stepped as lines.
+  [[nodiscard]] const float* state_of(std::span<const CellPlace> cells);
 
   // The cells of the frame outside which the fields have been zero throughout this run.
   [[nodiscard]] Rect reached() const { return wavefront_ ? wavefront_->reached() : Pass{}.active; }
@@ -45,6 +50,8 @@ class Stepper {
   Buffer<float> state_, next_state_;
   // The rows that other ranks need are stepped first, and travel while the interior is stepped. Either may be null.
   std::unique_ptr<Tiling> edges_, interior_;
+  std::unique_ptr<NarrowRunner> narrow_;  // in place of both
+  bool is_state_stale_ = false;           // whether narrow_ has stepped since the state and its halo were last written
   int depth_ = 0;
   std::optional<Halo> halo_;
   std::optional<Wavefront> wavefront_;      // while enough cells lie beyond it

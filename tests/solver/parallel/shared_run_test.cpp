@@ -131,10 +131,13 @@ TEST_P(SharedRun, GivesTheSameBitsWhenOneRankIsItsOwnNeighbour) {
   for (const std::string name : {"metal_grating", "short_period", "bloch"}) {
     SCOPED_TRACE(name);
     MemorySink expected;
-    ASSERT_THAT(run_leg(scene_named(name), expected, {1, device().is_gpu()}).failures, Each(""));
+    // Both runs have tiles of one depth, on which the rounding of a Bloch phase depends.
+    const Leg alone{.on_gpu = device().is_gpu(), .schedule = {.depth = 8}};
+    ASSERT_THAT(run_leg(scene_named(name), expected, alone).failures, Each(""));
     for (Device* gpu : std::set<Device*>{nullptr, device().is_gpu() ? &device() : nullptr}) {
       MemorySink results;
-      const Leg leg{.on_gpu = device().is_gpu(), .uses_network = true, .gpu_of_network = gpu};
+      const Leg leg{
+          .on_gpu = device().is_gpu(), .uses_network = true, .gpu_of_network = gpu, .schedule = alone.schedule};
       ASSERT_THAT(run_leg(scene_named(name), results, leg).failures, Each(""));
       expect_same(results, expected, 0);
     }

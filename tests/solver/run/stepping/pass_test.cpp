@@ -113,7 +113,7 @@ class SteppedModel {
   struct Outcome {
     std::vector<float> fields, traces;  // the traces of the last block
     Index traced_steps = 0;
-    bool was_resident = false;
+    bool was_resident = false, stepped_lines = false;
   };
 
   Outcome run(Device& device, const Schedule& schedule, Index steps) {
@@ -139,7 +139,8 @@ class SteppedModel {
     fields.read_point_set(point_set, values.data());
     fields.complete_point_reads();
     fields.read_trace(trace, rows.data(), steps - first_step);
-    return {values.download(), rows.download(), steps - first_step, stepper.has_resident_tiles()};
+    return {values.download(), rows.download(), steps - first_step, stepper.has_resident_tiles(),
+            stepper.steps_lines()};
   }
 
   std::vector<Stencil> everywhere, traced;
@@ -180,27 +181,31 @@ std::string label_of(const Sketch& sketch) {
   return sketch.name + std::string(sketch.polarization == Polarization::kEz ? ", Ez" : ", Hz");
 }
 
+// The Comparison's error of the fields after `steps`, and of the traces.
+double error_of(const SteppedModel& stepped, const SteppedModel::Outcome& outcome, Index steps) {
+  Sources sources = make_sources(stepped.scene, PortCache(stepped.scene));
+  ReferenceStepper reference(stepped.scene, sources);
+  Comparison comparison(stepped.scene.grid);
+  for (Index t = outcome.traced_steps - steps; t < outcome.traced_steps; ++t) {
+    reference.step();
+    for (std::size_t n = 0; n < stepped.traced.size() && t >= 0; ++n) {
+      comparison.add(reference, stepped.traced[n][0].point, outcome.traces, n * outcome.traced_steps + t);
+    }
+  }
+  for (std::size_t n = 0; n < stepped.everywhere.size(); ++n) {
+    comparison.add(reference, stepped.everywhere[n][0].point, outcome.fields, n);
+  }
+  return comparison.error();
+}
+
 using Passes = OnEachDevice;
 WAVETILE_ON_EACH_DEVICE(Passes);
 
+// With a depth these small grids are cut into tiles. Without one, most are stepped as lines.
 TEST_P(Passes, MatchADoublePrecisionStepperAfterAThousandSteps) {
-  constexpr Index kSteps = 1000;
   for (const Sketch& sketch : sketches()) {
     SteppedModel stepped(model_of(sketch, 6));
-    const SteppedModel::Outcome outcome = stepped.run(device(), {}, kSteps);
-    Sources sources = make_sources(stepped.scene, PortCache(stepped.scene));
-    ReferenceStepper reference(stepped.scene, sources);
-    Comparison comparison(stepped.scene.grid);
-    for (Index t = outcome.traced_steps - kSteps; t < outcome.traced_steps; ++t) {
-      reference.step();
-      for (std::size_t n = 0; n < stepped.traced.size() && t >= 0; ++n) {
-        comparison.add(reference, stepped.traced[n][0].point, outcome.traces, n * outcome.traced_steps + t);
-      }
-    }
-    for (std::size_t n = 0; n < stepped.everywhere.size(); ++n) {
-      comparison.add(reference, stepped.everywhere[n][0].point, outcome.fields, n);
-    }
-    EXPECT_LT(comparison.error(), 1e-5) << label_of(sketch);
+    EXPECT_LT(error_of(stepped, stepped.run(device(), {8}, 1000), 1000), 1e-5) << label_of(sketch);
   }
 }
 
@@ -308,6 +313,113 @@ TEST_P(Passes, AgreeWithOneCpuThreadInEveryClassOfTileWithTermsThatTheRunLacks) 
       const Schedule schedule{.depth = 4, .tile_height = height, .shares_device = true};
       EXPECT_TRUE(stepped.run(device(), schedule, 16).fields == expected) << rows << " rows in tiles of " << height;
     }
+  }
+}
+
+// Turns each circle into a layer across the grid, or else into a rod that fits its `width`.
+Model reshaped(Model model, bool has_layers, bool is_along_x, double width) {
+  for (auto& object : model.geometry) {
+    const auto [center, radius] = std::get<Circle>(object.shape);
+    const double middle = is_along_x ? center.x : center.y;
+    Place place;
+    (is_along_x ? place.x : place.y) = Interval{middle - radius, middle + radius};
+    object.shape = has_layers ? Shape(Rectangle{place}) : Circle{center, radius * width / 17};
+  }
+  return model;
+}
+
+// Grids a few cells wide, along each axis and in each polarization. The long ones take several windows on a CPU, and
+// several blocks on a GPU.
+std::vector<std::pair<std::string, Model>> narrow_models(bool with_phases) {
+  using enum Boundary;
+  struct Outline {
+    const char* name;
+    Boundary low_side, high_side, ends;
+    double width, length;
+    std::vector<Material> materials;
+    bool has_layers = false;  // lines can step the elements of flat surfaces only
+  };
+  const Material steel{.permeability = 30, .conductivity = 1e8};
+  const Material glass{.permittivity = 4}, silicon{.permittivity = 12}, lossy{.permittivity = 3, .conductivity = 2e4};
+  const Material drude{.permittivity = 2, .drude = {{1.2e15, 4e13}}};
+  const Material six_poles{.permittivity = 2,
+                           .debye = {{1.5, 2e-15}, {0.5, 7e-15}},
+                           .drude = {{5e14, 9e13}},
+                           .lorentz = {{0.8, 4e14, 3e13}, {0.3, 6e14, 5e13}, {0.2, 2e14, 4e13}}};
+  const std::vector<Outline> outlines{{"one line", kPeriodic, kPeriodic, kPml, 1, 70, {steel, glass, lossy}, true},
+                                      {"rods", kPeriodic, kPeriodic, kPml, 2, 830.4, {glass, silicon}},
+                                      {"poles", kPeriodic, kPeriodic, kPml, 3, 600, {drude, six_poles, glass}, true},
+                                      {"walls", kPec, kPmc, kPml, 4, 420, {glass, silicon}},
+                                      {"box", kPmc, kPec, kPec, 5, 47, {glass}},
+                                      {"ring of lines", kPec, kPec, kPeriodic, 3, 400, {glass, drude}, true},
+                                      {"cell", kPeriodic, kPeriodic, kPeriodic, 11, 16, {silicon}},
+                                      {"long cell", kPeriodic, kPeriodic, kPeriodic, 6.3, 207, {glass, silicon}}};
+  std::vector<std::pair<std::string, Model>> models;
+  for (const auto& [name, low, high, ends, width, length, materials, has_layers] : outlines) {
+    const double across = with_phases && low == kPeriodic ? 0.3 : 0,
+                 along = with_phases && ends == kPeriodic ? -0.15 : 0;
+    if (with_phases && across == 0 && along == 0) continue;
+    for (const Polarization polarization : {Polarization::kEz, Polarization::kHz}) {
+      // In Hz steel has poles on the z field, which a GPU's lines cannot step together with in-plane media.
+      std::vector<Material> used = materials;
+      if (polarization == Polarization::kHz)
+        std::erase_if(used, [](const Material& one) { return one.permeability != 1; });
+      const Sketch along_x{name, polarization, {ends, ends, low, high, 7, {along, across}}, length, width, used};
+      const Sketch along_y{name, polarization, {low, high, ends, ends, 7, {across, along}}, width, length, used};
+      for (const bool is_along_x : {true, false}) {
+        const Model model = model_of(is_along_x ? along_x : along_y, 3 + static_cast<int>(length / 110));
+        models.emplace_back(label_of(along_x) + (is_along_x ? ", along x" : ", along y"),
+                            reshaped(model, has_layers, is_along_x, width));
+      }
+    }
+  }
+  return models;
+}
+
+// The devices' blocks may differ in length, so this compares the steps that both last blocks have.
+bool have_same_traces(const SteppedModel::Outcome& a, const SteppedModel::Outcome& b) {
+  const auto tails = [steps = std::min(a.traced_steps, b.traced_steps)](const SteppedModel::Outcome& outcome) {
+    std::vector<float> values;
+    for (Index n = 0; n < std::ssize(outcome.traces); ++n) {
+      if (n % outcome.traced_steps >= outcome.traced_steps - steps) values.push_back(outcome.traces[n]);
+    }
+    return values;
+  };
+  return have_same_bits(tails(a), tails(b));
+}
+
+// The next two are short enough to run under a sanitizer.
+TEST_P(Passes, OfLinesGiveTheBitsOfTilesInEveryClassOfGrid) {
+  for (const auto& [label, model] : narrow_models(false)) {
+    SteppedModel stepped(model);
+    const SteppedModel::Outcome expected = stepped.run(*Device::cpu(1), {8}, 131);
+    for (int set = 0; set <= (device().is_gpu() ? 0 : static_cast<int>(best_instruction_set())); ++set) {
+      const SteppedModel::Outcome got =
+          stepped.run(device(), {.instruction_set = static_cast<InstructionSet>(set)}, 131);
+      EXPECT_TRUE(got.stepped_lines) << label;
+      EXPECT_TRUE(have_same_bits(got.fields, expected.fields)) << label << ", set " << set;
+      EXPECT_TRUE(have_same_traces(got, expected)) << label << ", set " << set;
+    }
+  }
+}
+
+// Unlike tiles, lines round a Bloch phase in the same way however the work is divided.
+TEST_P(Passes, OfLinesAgreeWithOneCpuThreadInEveryClassOfBlochGrid) {
+  for (const auto& [label, model] : narrow_models(true)) {
+    SteppedModel stepped(model);
+    const SteppedModel::Outcome expected =
+        stepped.run(*Device::cpu(1), {.instruction_set = InstructionSet::kPortable}, 131);
+    const SteppedModel::Outcome got = stepped.run(device(), {}, 131);
+    EXPECT_TRUE(got.stepped_lines) << label;
+    EXPECT_TRUE(have_same_bits(got.fields, expected.fields)) << label;
+    EXPECT_TRUE(have_same_traces(got, expected)) << label;
+  }
+}
+
+TEST_P(Passes, OfLinesMatchADoublePrecisionStepperUnderBlochPhases) {
+  for (const auto& [label, model] : narrow_models(true)) {
+    SteppedModel stepped(model);
+    EXPECT_LT(error_of(stepped, stepped.run(device(), {}, 500), 500), 1e-5) << label;
   }
 }
 

@@ -1,0 +1,21 @@
+// Decides whether a grid is stepped as lines (kernels/narrow) and not as tiles.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kernels/narrow/narrow_runner.h"
+#include "solver/plan/plan.h"
+#include "solver/run/stepping/schedule.h"
+
+namespace wavetile {
+
+// Null if tiles should step the plan: where they are faster, where lines cannot, or if the schedule describes them.
+// The plan must be of a whole grid, and the runner serves until the plan changes in any way.
+std::unique_ptr<NarrowRunner> narrow_runner_for(const Plan& plan, const Schedule& schedule);
+
+// The cells whose state the stencils read. It is absent if they are many, or if they read their neighbours' too.
+std::optional<std::vector<CellPlace>> lone_cells_of(const Plan& plan, const std::vector<Stencil>& stencils);
+
+}  // namespace wavetile
