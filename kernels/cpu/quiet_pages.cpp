@@ -64,8 +64,13 @@ void QuietPages::find_foreign_pages(const TileLists& lists) {
       owned_cells[page] += cells_of(page).clipped(own).clipped(tables_.live).area();
     });
   }
+  const auto has_other_cells = [&](Index page) {
+    return page < pages_.area() && is_read[page] != 0 &&
+           owned_cells[page] < cells_of(page).clipped(tables_.live).area();
+  };
+  // Tiles end on whole quads, so a periodic halo may begin in the page to the left of such cells.
   for (Index page = 0; page < pages_.area(); ++page) {
-    if (is_read[page] != 0 && owned_cells[page] < cells_of(page).clipped(tables_.live).area()) foreign_.push_back(page);
+    if (has_other_cells(page) || has_other_cells(page + 1)) foreign_.push_back(page);
   }
 }
 

@@ -434,7 +434,6 @@ TEST(CpuPasses, GiveTheSameBitsInTilesAsWideAsTheRingAllows) {
   }
 }
 
-// A page with a probe is always stepped.
 TEST(CpuPasses, GiveTheSameBitsWhereTheySkipPagesThatNoWaveHasReached) {
   const Material dye{.permittivity = 9, .conductivity = 1e3, .lorentz = {{0.8, 4e14, 3e13}}};
   for (const Sketch& sketch : {Sketch{"open", Polarization::kEz, periodic(false, false), 500, 330, {dye}},
@@ -443,11 +442,8 @@ TEST(CpuPasses, GiveTheSameBitsWhereTheySkipPagesThatNoWaveHasReached) {
     SteppedModel stepped(model_of(sketch, 7));
     const std::vector<float> skipping = stepped.run(*Device::cpu(2), {20, 200, 150}, 190).fields;
     EXPECT_GT(std::ranges::count(skipping, 0.0F), std::ssize(skipping) / 20) << label_of(sketch);
-    const Grid& grid = stepped.scene.grid;
-    for (Index j = 0; j < grid.y.cells; j += kPageSide) {
-      for (Index i = 0; i < grid.x.cells; i += kPageSide) stepped.traced.push_back({{{Component::kZ, i, j}, 1}});
-    }
-    EXPECT_TRUE(have_same_bits(skipping, stepped.run(*Device::cpu(1), {20}, 190).fields)) << label_of(sketch);
+    const Schedule all{.depth = 20, .steps_all_cells = true};
+    EXPECT_TRUE(have_same_bits(skipping, stepped.run(*Device::cpu(1), all, 190).fields)) << label_of(sketch);
   }
 }
 
