@@ -135,7 +135,7 @@ class GpuPassRunner final : public PassRunner {
     add(TileKernel::kScratch, tile_kernel<TileKernel::kScratch>());
     add(TileKernel::kSurfaces, tile_kernel<TileKernel::kSurfaces>());
     add(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>());
-    add(TileKernel::kTensors, tile_kernel<TileKernel::kTensors>());
+    add(TileKernel::kFittedMesh, tile_kernel<TileKernel::kFittedMesh>());
     add(TileKernel::kRegister, tile_kernel<TileKernel::kRegister>());
   }
 

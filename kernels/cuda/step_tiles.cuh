@@ -10,8 +10,7 @@ namespace wavetile::cuda {
 
 // A block's path through the list of tiles (kernels/tiling/tile_schedule.h).
 struct TileWalk {
-  Seat seat;
-  int repeat;
+  int warp, repeat;
   int n = 0;
   std::int32_t word = 0;  // the n-th tile (see load_tile_word), which is loaded well before it is needed
 
@@ -21,36 +20,46 @@ struct TileWalk {
   }
 };
 
+// Takes a tile through the pass, and meanwhile stages the `next`, if its class does that and it `has_next`. Before it
+// stores the tile, it begins to load the word of tile number `wanted`.
+template <bool IsBare, class Shape>
+__device__ __forceinline__ std::int32_t take_tile(const TilePlace<Shape>& place, bool is_staged,
+                                                  const TilePlace<Shape>& next, bool has_next, int wanted) {
+  TileStepper<Shape, IsBare> stepper(place);
+  stepper.load(is_staged);
+  if constexpr (Shape::kMayStage) {
+    stepper.advance_before(next, has_next, next.is_bare());
+  } else {
+    stepper.advance([](int /*step*/) {});
+  }
+  const std::int32_t word = load_tile_word(place.arguments.lists, wanted);
+  stepper.store();
+  return word;
+}
+
 // Steps the block's next tiles, for as long as they are of this class.
 template <int Number>
 __device__ __forceinline__ void step_tiles_of_class(const PassArguments& arguments, TileWalk& walk) {
   using Shape = TileShape<Number>;
-  using Place = TilePlace<Shape>;
   const int end = arguments.lists.class_ends[Number];
-  if constexpr (!Shape::kMayStage) {
-    while (walk.n < end) {
-      const Place place(arguments, tile_from(walk.word, Shape::kHasLists), walk.seat, walk.repeat);
-      TileStepper<Shape> stepper(place);
-      stepper.load(false);
-      stepper.advance([](int /*step*/) {});
-      walk.go_to(arguments, place.tile.next);
-      stepper.store();
-    }
-  } else if (walk.n < end) {
-    // The walk is a tile ahead of the one that steps.
-    Tile tile = tile_from(walk.word, false);
+  if (walk.n >= end) return;
+  // A class that stages its tiles keeps the walk one tile ahead of the one that steps.
+  Tile tile{};
+  if constexpr (Shape::kMayStage) {
+    tile = tile_from(walk.word, false);
     walk.go_to(arguments, tile.next);
-    for (bool is_staged = false, has_next = true; has_next; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
-      const Place place(arguments, tile, walk.seat, walk.repeat);
-      TileStepper<Shape> stepper(place);
-      stepper.load(is_staged);
-      has_next = walk.n < end;
-      tile = tile_from(walk.word, false);
-      stepper.advance_before(Place(arguments, tile, walk.seat, walk.repeat), has_next);
-      // A word that is loaded again needs no register through the steps.
-      walk.go_to(arguments, has_next ? tile.next : walk.n);
-      stepper.store();
-    }
+  }
+  for (bool is_staged = false, has_next = true; has_next; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
+    const Seat seat(walk.warp);
+    const Tile walked = tile_from(walk.word, Shape::kHasLists);
+    const TilePlace<Shape> place(arguments, Shape::kMayStage ? tile : walked, seat, walk.repeat),
+        next(arguments, walked, seat, walk.repeat);
+    has_next = place.tile.next < end;
+    // A word that is loaded again needs no register through the steps.
+    if (has_next || !Shape::kMayStage) walk.n = walked.next;
+    walk.word = place.is_bare() ? take_tile<Shape::kMayBeBare>(place, is_staged, next, has_next, walk.n)
+                                : take_tile<false>(place, is_staged, next, has_next, walk.n);
+    tile = walked;
   }
 }
 
@@ -74,15 +83,15 @@ __device__ __forceinline__ void grid_barrier(const PassArguments& arguments, int
 // earlier ones before it ends: the next pass then needs to wait only for the last.
 template <bool Repeats, int First, int... Later>
 __global__ __launch_bounds__(kBlockThreads, 1) void step_tiles(const __grid_constant__ PassArguments arguments) {
-  const Seat seat = own_seat();
-  if (seat.warp == 0) clear_outer_edges();
+  const int warp = warp_number();
+  if (warp == 0) clear_outer_edges();
   const int first_tile = __shfl_sync(kWholeWarp, __ldg(arguments.first_tiles + blockIdx.x), 0);
 #pragma unroll 1
   for (int repeat = 0; repeat < (Repeats ? arguments.pass.repeats : 1); ++repeat) {
-    TileWalk walk{seat, repeat};
+    TileWalk walk{warp, repeat};
     walk.go_to(arguments, first_tile);
     if (repeat > 0) {
-      grid_barrier(arguments, seat.warp, repeat);
+      grid_barrier(arguments, warp, repeat);
     } else {
       if (arguments.is_first_kernel) wait_for_earlier_kernels();
       let_next_kernel_start();

@@ -38,8 +38,8 @@ struct TileData {
 };
 
 // The Cell of kernels/physics/equations.h: a thread's four cells in row `r` of its strip. `drives` is from
-// TileSlots::drive(), and is read only if `MayBeDriven`.
-template <class Shape, bool MayBeDriven>
+// TileSlots::drive(), and is read only if `MayBeDriven`. A bare cell has no optional term.
+template <class Shape, bool MayBeDriven, bool IsBare>
 struct QuadCell {
   static constexpr bool kSumsDispersiveFieldsFirst = false;
 
@@ -49,6 +49,7 @@ struct QuadCell {
 
   // Terms in registers are always computed, since a test would cost more than they do.
   __device__ __forceinline__ bool has(Features features) const {
+    if (IsBare) return false;
     if (features == kDrive) return MayBeDriven && data.slots.is_driven(r);
     return (Shape::kHeld & features) != 0 || data.tile_has(features);
   }
@@ -74,7 +75,7 @@ struct QuadCell {
   __device__ __forceinline__ Quad drive(YeeTerm::State plane) const { return data.slots.drive_of(drives, r, plane); }
 
   __device__ __forceinline__ bool has_poles(PoleSide side) const {
-    if constexpr (!Shape::kUsesScratch) return Shape::kHeldPoles > 0 && side == Shape::kPoleSide;
+    if constexpr (!Shape::kUsesScratch) return !IsBare && Shape::kHeldPoles > 0 && side == Shape::kPoleSide;
     return side == PoleSide::kZ ? data.tile_has(kZPoles) : data.place.tile.poles.count > data.place.tile.z_poles;
   }
   __device__ __forceinline__ Quad pole_history(PoleSide side, int axis) const {
@@ -89,7 +90,7 @@ struct QuadCell {
   // For poles in scratch rows this only notes the sum. The stepper steps them once it has the sums of all its rows.
   __device__ __forceinline__ void step_z_poles(Quad sum) const {
     if constexpr (Shape::kUsesScratch) data.z_history[r] = sum;
-    if constexpr (Shape::kPoleSide == PoleSide::kZ) step_held_poles(0, sum);
+    if constexpr (Shape::kPoleSide == PoleSide::kZ && !IsBare) step_held_poles(0, sum);
   }
   template <int Rows>
   __device__ __forceinline__ void step_in_plane_poles(int axis, Quad (&sums)[Rows]) const {

@@ -9,18 +9,20 @@
 
 namespace wavetile::cuda {
 
+// The shuffle tells the compiler that the result is uniform across the warp.
+__device__ __forceinline__ int warp_number() {
+  return __shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0);
+}
+
 // A thread's place in its block.
 struct Seat {
   int warp;
   unsigned thread;
-};
 
-// The first shuffle tells the compiler that the result is uniform across the warp. The second keeps it from reading the
-// thread's number again in each step, which takes as long as a load.
-__device__ __forceinline__ Seat own_seat() {
-  return {__shfl_sync(kWholeWarp, static_cast<int>(threadIdx.x / kLanes), 0),
-          __shfl_sync(kWholeWarp, threadIdx.x, static_cast<int>(threadIdx.x))};
-}
+  // The shuffle keeps the compiler from reading the thread's number again in each step, which takes as long as a load.
+  __device__ __forceinline__ explicit Seat(int own_warp)
+      : warp(own_warp), thread(__shfl_sync(kWholeWarp, threadIdx.x, static_cast<int>(threadIdx.x))) {}
+};
 
 // A warp holds the description of a tile in one register, with one word of the Tile in each thread.
 inline constexpr int kTileWords = sizeof(Tile) / sizeof(std::int32_t);
@@ -115,6 +117,14 @@ struct TilePlace {
   __device__ __forceinline__ int useful_steps() const {
     const int warp_y = bottom() + warp * kWarpRows;
     return arguments.pass.steps + 1 - max(tile.y0 - (warp_y + kWarpRows - 1), warp_y - (tile.y1 - 1));
+  }
+
+  // See TileShape::kMayBeBare.
+  __device__ __forceinline__ bool is_bare() const {
+    if constexpr (!Shape::kMayBeBare) return false;
+    const auto rows_of_page = [&](int row) { return __ldg(arguments.tables.media_rows + site(row).page_of_frame()); };
+    const unsigned rows = __funnelshift_r(rows_of_page(0), rows_of_page(kRows - 1), first_y);
+    return !__any_sync(kWholeWarp, rows % (1U << kRows) != 0);
   }
 
   // The tile's n-th pole, by its marks, or the one that is nowhere.

@@ -49,10 +49,10 @@ struct TileRegisters {
   }
 
   // Starts the asynchronous copy of one row's registers to shared memory.
-  __device__ __forceinline__ void stage_row(const Place& place, int r) const {
+  __device__ __forceinline__ void stage_row(const Place& place, int r, bool is_bare) const {
     CellRow unused;
     int plane = Shape::kSharedPlanes;
-    for_each_input(place, r, unused, [&](Quad& /*values*/, const float* from) {
+    for_each_input(place, r, is_bare, unused, [&](Quad& /*values*/, const float* from) {
       if (plane < Shape::kSharedPlanes + Shape::kStagedInputs)
         __pipeline_memcpy_async(&shared_quad(plane++, r), from, sizeof(Quad));
     });
@@ -62,39 +62,40 @@ struct TileRegisters {
   static __device__ __forceinline__ void prefetch(const Place& place) {
     CellRow unused;
     for_each_coefficient<Home::kScalar>(
-        place, 0, unused, [](Quad& /*values*/, int /*plane*/, const float* from) { prefetch_to_l2(from); });
+        place, 0, false, unused, [](Quad& /*values*/, int /*plane*/, const float* from) { prefetch_to_l2(from); });
   }
 
   // Starts to load the coefficients that are not kept in each row's registers.
-  __device__ __forceinline__ void begin_load(const Place& place, bool is_useful) {
+  __device__ __forceinline__ void begin_load(const Place& place, bool is_useful, bool is_bare) {
     if constexpr (Shape::kSharedPlanes > 0) __pipeline_commit();  // the staged rows
     if (!is_useful) return;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      for_each_coefficient<Home::kShared>(place, r, rows[r], [&](Quad& /*values*/, int plane, const float* from) {
-        __pipeline_memcpy_async(&shared_quad(plane, r), from, sizeof(Quad));
-      });
+      for_each_coefficient<Home::kShared>(place, r, is_bare, rows[r],
+                                          [&](Quad& /*values*/, int plane, const float* from) {
+                                            __pipeline_memcpy_async(&shared_quad(plane, r), from, sizeof(Quad));
+                                          });
     }
   }
 
   // Loads the registers, from shared memory if the tile `is_staged`.
-  __device__ __forceinline__ void load(const Place& place, bool is_staged, bool is_useful) {
+  __device__ __forceinline__ void load(const Place& place, bool is_staged, bool is_useful, bool is_bare) {
     __pipeline_commit();
     if (Shape::kMayStage && is_staged) {
-      for_each_row_input(place, [](Quad& values, int n, int, const float* from) {
+      for_each_row_input(place, is_bare, [](Quad& values, int n, int, const float* from) {
         if (n >= Shape::kStagedInputs) values = load_quad(from);
       });
       __pipeline_wait_prior(Shape::kSharedPlanes > 0 ? 1 : 0);
-      for_each_row_input(place, [&](Quad& values, int n, int r, const float*) {
+      for_each_row_input(place, is_bare, [&](Quad& values, int n, int r, const float*) {
         if (n < Shape::kStagedInputs) values = shared_quad(Shape::kSharedPlanes + n, r);
       });
     } else if (is_useful) {
-      for_each_row_input(place, [](Quad& values, int, int, const float* from) { values = load_quad(from); });
+      for_each_row_input(place, is_bare, [](Quad& values, int, int, const float* from) { values = load_quad(from); });
     } else {
-      for_each_row_input(place, [](Quad& values, int, int, const float*) { values = Quad(0); });
+      for_each_row_input(place, is_bare, [](Quad& values, int, int, const float*) { values = Quad(0); });
     }
     for_each_coefficient<Home::kScalar>(
-        place, 0, rows[0], [](Quad& values, int /*plane*/, const float* from) { values = Quad(__ldg(from)); });
+        place, 0, false, rows[0], [](Quad& values, int /*plane*/, const float* from) { values = Quad(__ldg(from)); });
 #pragma unroll
     for (int n = 0; n < Shape::kHeldPoles; ++n) {
       const PoleConstants& pole = place.held_pole(n).constants;
@@ -104,7 +105,7 @@ struct TileRegisters {
   }
 
   // Stores the tile's own cells, and not its halo.
-  __device__ __forceinline__ void store(const Place& place) const {
+  __device__ __forceinline__ void store(const Place& place, bool is_bare) const {
     const Index plane_size = place.frame().plane_size();
     float* to = place.site(0).dense(0).in(place.to());
 #pragma unroll
@@ -113,6 +114,7 @@ struct TileRegisters {
       __builtin_assume(__isGlobal(to));
       if (!place.owns(r)) continue;
       for_each_dense_state([&](auto plane) { store_quad(to + plane * plane_size, rows[r][plane]); });
+      if (is_bare) continue;
       for_each_paged_state(place, r, rows[r], [&](const Quad& values, QuadOffset offset, bool exists) {
         if (exists) store_quad(offset.in(place.to()), values);
       });
@@ -220,12 +222,14 @@ struct TileRegisters {
   // Calls visit(register, plane in shared memory, address) for each of a row's coefficients that has this home. A
   // scalar is read at the tile's first cell.
   template <Home Where, class Visit>
-  static __device__ __forceinline__ void for_each_coefficient(const Place& place, int r, CellRow& row, Visit visit) {
+  static __device__ __forceinline__ void for_each_coefficient(const Place& place, int r, bool is_bare, CellRow& row,
+                                                              Visit visit) {
     const GridTables& tables = place.arguments.tables;
     const QuadSite site =
         Where == Home::kScalar ? QuadSite(place.frame(), place.tile.x0, place.tile.y0) : place.site(r);
     if constexpr (Shape::kUpdateHome == Where)
       visit(row[YeeTerm::kUpdate], Shape::kUpdatePlane, site.dense(0).in(tables.update));
+    if (is_bare) return;
     HeldTerms::for_each([&]<class T>(T) {
       if constexpr ((T::kFeature & Shape::kHeld) != 0 && T::kCoefficients > 0 &&
                     Shape::template kHomeOf<T::kFeature> == Where) {
@@ -251,20 +255,22 @@ struct TileRegisters {
 
   // Calls visit(register, address) for each plane that a row has in registers of its own.
   template <class Visit>
-  static __device__ __forceinline__ void for_each_input(const Place& place, int r, CellRow& row, Visit visit) {
-    for_each_state(place, r, row,
-                   [&](Quad& values, QuadOffset offset, bool) { visit(values, offset.in(place.from())); });
-    for_each_coefficient<Home::kRegisters>(place, r, row,
-                                           [&](Quad& values, int, const float* from) { visit(values, from); });
+  static __device__ __forceinline__ void for_each_input(const Place& place, int r, bool is_bare, CellRow& row,
+                                                        Visit visit) {
+    const auto state = [&](Quad& values, QuadOffset offset, bool) { visit(values, offset.in(place.from())); };
+    const auto coefficient = [&](Quad& values, int, const float* from) { visit(values, from); };
+    for_each_dense_state([&](auto plane) { state(row[plane], place.site(r).dense(plane), true); });
+    for_each_coefficient<Home::kRegisters>(place, r, is_bare, row, coefficient);
+    if (!is_bare) for_each_paged_state(place, r, row, state);
   }
 
   // Calls visit(register, its number among the row's inputs, row, address) for those of every row.
   template <class Visit>
-  __device__ __forceinline__ void for_each_row_input(const Place& place, Visit visit) {
+  __device__ __forceinline__ void for_each_row_input(const Place& place, bool is_bare, Visit visit) {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       int n = 0;
-      for_each_input(place, r, rows[r], [&](Quad& values, const float* from) { visit(values, n++, r, from); });
+      for_each_input(place, r, is_bare, rows[r], [&](Quad& values, const float* from) { visit(values, n++, r, from); });
     }
   }
 

@@ -24,6 +24,10 @@ struct TileShape {
   static constexpr bool kHasLists = kUsesScratch || (kFeatures & kSurface) != 0;  // of poles or elements
   // The terms whose state is in registers.
   static constexpr Features kHeld = kFeatures & (kUsesScratch ? RegisterTerms::kFeatures : HeldTerms::kFeatures);
+  // Whether a warp whose rows have none of the class's terms skips them, and is then called bare.
+  static constexpr bool kMayBeBare = !IsResident && (kFeatures & kVariedTerms) != 0 &&
+                                     (kFeatures & kEveryFeature & ~kSparseMedia) == 0 &&
+                                     (kFeatures & kSparseMedia) != 0;
   static constexpr int kHeldPoles = kClass.held_poles(), kPoleAxes = kClass.pole_axes();
   static constexpr PoleSide kPoleSide = kPoleAxes == 2 ? PoleSide::kInPlane : PoleSide::kZ;
   static constexpr bool kHasPolarization = (kFeatures & kPolarized) != 0;

@@ -6,7 +6,8 @@
 
 namespace wavetile::cuda {
 
-template <class Shape>
+// A warp that `IsBare` (see TileShape) neither loads, steps nor stores the class's terms.
+template <class Shape, bool IsBare = false>
 class TileStepper {
  public:
   using Place = TilePlace<Shape>;
@@ -17,22 +18,22 @@ class TileStepper {
 
   // Takes the tile through the steps of the pass, and meanwhile stages the `next` if there is one: a row in each step,
   // so that the copies never queue up.
-  __device__ __forceinline__ void advance_before(const Place& next, bool has_next) {
+  __device__ __forceinline__ void advance_before(const Place& next, bool has_next, bool is_next_bare) {
     const bool fetches = has_next && next.useful_steps() > 0;
     if (fetches) Registers::prefetch(next);
     const int rows = fetches && Registers::can_stage(place_.arguments) ? kRows : 0;
     advance([&](int step) {
-      if (step < rows) data_.cells.stage_row(next, step);
+      if (step < rows) data_.cells.stage_row(next, step, is_next_bare);
     });
-    for (int r = place_.arguments.pass.steps; r < rows; ++r) data_.cells.stage_row(next, r);
+    for (int r = place_.arguments.pass.steps; r < rows; ++r) data_.cells.stage_row(next, r, is_next_bare);
   }
 
   __device__ __forceinline__ void load(bool is_staged) {
     data_.pml.fetch(place_);
-    data_.cells.begin_load(place_, useful_steps() > 0);
+    data_.cells.begin_load(place_, useful_steps() > 0, IsBare);
     if (data_.tile_has(kSlots)) data_.slots.find(place_);
     prefetch_drive();
-    data_.cells.load(place_, is_staged, useful_steps() > 0);
+    data_.cells.load(place_, is_staged, useful_steps() > 0, IsBare);
     if (data_.tile_has(kSurface))
       data_.surface.begin_load(Shape::kUsesScratch ? data_.media.taken_rows() : Shape::kSharedPlanes * kRows);
     if constexpr (Shape::kSharedPlanes > 0) {
@@ -60,19 +61,19 @@ class TileStepper {
       const bool is_useful = step <= last_useful;
       edges.z[to_below()] = z(0);
       meanwhile(step);
-      __syncthreads();
+      barrier();
       const bool is_driven = warp_has(kDrive) && place_.arguments.pass.drives_fluxes;
       if (is_useful) is_driven ? step_flux_rows<true>(step) : step_flux_rows<false>(step);
       if (data_.tile_has(kSurface)) data_.surface.step();
       publish_edges();
-      __syncthreads();
+      barrier();
       if (is_useful) warp_has(kSlotsInZStep) ? step_z_rows<true>(step) : step_z_rows<false>(step);
       if (warp_has(kSlots & ~kSlotsInZStep)) record_rows(step);
     }
   }
 
   __device__ __forceinline__ void store() const {
-    data_.cells.store(place_);
+    data_.cells.store(place_, IsBare);
     data_.cells.check_overflow(place_);
     if (data_.has_in_scratch(kZPoles)) data_.media.store_poles(PoleSide::kZ, 0);
     if (data_.has_in_scratch(kInPlaneMedia)) data_.media.store_in_plane_medium();
@@ -101,8 +102,11 @@ class TileStepper {
     return (Shape::kFeatures & slots & data_.slots.of_warp()) != 0;
   }
 
+  // Bare warps run other code than the rest, so their barrier must be the kind that may be reached from two places.
+  static __device__ __forceinline__ void barrier() { Shape::kMayBeBare ? __barrier_sync(0) : __syncthreads(); }
+
   template <bool MayBeDriven = false>
-  __device__ __forceinline__ QuadCell<Shape, MayBeDriven> cell(int r, const float* drive = nullptr) {
+  __device__ __forceinline__ QuadCell<Shape, MayBeDriven, IsBare> cell(int r, const float* drive = nullptr) {
     return {data_, r, drive};
   }
   __device__ __forceinline__ Quad u(int r) const { return data_.cells.rows[r][YeeTerm::kU]; }
@@ -136,18 +140,15 @@ class TileStepper {
     }
   }
 
+  static constexpr bool kCouples = !IsBare && (Shape::kFeatures & kCoupling) != 0;
+
   __device__ __forceinline__ FacePair<Quad> coupled_x(int r) {
-    if constexpr ((Shape::kFeatures & kCoupling) == 0) return {Quad(0), Quad(0)};
+    if constexpr (!kCouples) return {Quad(0), Quad(0)};
     return coupled_fields(cell(r), kAxisX, FacePair<Quad>{v(r), left_of(v(r))});
-  }
-  __device__ __forceinline__ FacePair<Quad> coupled_x_above(int r) {
-    if constexpr ((Shape::kFeatures & kCoupling) == 0) return {Quad(0), Quad(0)};
-    if (r + 1 < kRows) return coupled_x((r + 1) % kRows);
-    return {Quad(0), edge_rows().coupled[from_above()]};
   }
 
   __device__ __forceinline__ Quad y_field_of(int r) {
-    if constexpr (Shape::kFeatures & kCoupling) {
+    if constexpr (kCouples) {
       const Quad u_below = r > 0 ? u((r + kRows - 1) % kRows) : edge_rows().u[from_below()];
       const FacePair<Quad> coupled = coupled_fields(cell(r), kAxisY, FacePair<Quad>{u(r), u_below});
       return y_field(cell(r), v(r), coupled.high, right_of(coupled.low));
@@ -175,11 +176,15 @@ class TileStepper {
     Quad x_field_below = whole_x_field(cell(0), edge_rows().x_field[from_below()], coupled.low);
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const Quad lower_part = x_field_from_below(cell(r), u(r), coupled.high);
-      coupled = coupled_x_above(r);
-      const Quad field_x = whole_x_field(cell(r), lower_part, coupled.low);
+      const auto own = cell<HasSlots>(r, drive);
+      const Quad lower_part = x_field_from_below(own, u(r), coupled.high);
+      if (r + 1 < kRows) coupled = coupled_x((r + 1) % kRows);
+      // The strip above need not be bare if this one is.
+      const Quad field_x = r + 1 < kRows ? whole_x_field(own, lower_part, coupled.low)
+                                         : whole_x_field(QuadCell<Shape, false, false>{data_, r}, lower_part,
+                                                         edge_rows().coupled[from_above()]);
       const Quad field_y = y_field_of(r);
-      step_z_field(cell<HasSlots>(r, drive), z(r), {field_x, x_field_below}, {field_y, left_of(field_y)});
+      step_z_field(own, z(r), {field_x, x_field_below}, {field_y, left_of(field_y)});
       x_field_below = field_x;
       if (!HasSlots || (kSlotsInZStep & kProbes) == 0) continue;
       slots.record_row(record, r, kPlaneZ, z(r));

@@ -22,7 +22,7 @@ enum class TileKernel : std::uint8_t {
   kScratch,     // for any number of poles
   kSurfaces,    // for in-plane media and surface elements
   kDispersive,  // for poles on the z field
-  kTensors,     // for tensors and corner terms, in tiles with too many coefficients for the registers
+  kFittedMesh,  // for corner terms
   kRegister,    // for the common classes; the only one that can run several passes in a launch
 };
 

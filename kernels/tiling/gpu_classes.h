@@ -26,7 +26,9 @@ inline constexpr GpuClass kFourAtSurface     {kAtSurface,                       
 inline constexpr GpuClass kTwoAtSurfaceInPml {kAtSurface | kCross | kPml,              kSurfaces,   16,  1, 145, 2, kCoupling | kStrengths};
 inline constexpr GpuClass kTwoAtSurface      {kAtSurface,                              kSurfaces,   16,  1, 125, 2, kCorners | kStrengths};
 inline constexpr GpuClass kFourInPlane       {kInPlane | kPolarized,                   kSurfaces,   16,  1, 115, 4, kInPlaneMedia | kStrengths};
+inline constexpr GpuClass kFourUniform       {kInverse | kInPlaneMedia | kPolarized,   kSurfaces,   16,  1,  95, 4};
 inline constexpr GpuClass kTwoInPlane        {kInPlane | kPolarized,                   kSurfaces,   16,  2,  72, 2, kAll};
+inline constexpr GpuClass kTwoUniform        {kInverse | kInPlaneMedia | kPolarized,   kSurfaces,   16,  2,  60, 2};
 inline constexpr GpuClass kConductor         {kAnywhere | kSurface | kInverse | kLoss | kPml, kSurfaces,   16,  2,  60};
 inline constexpr GpuClass kOneInPlane        {kInPlane,                                kSurfaces,   32,  3,  38, 1, kInPlaneMedia | kStrengths};
 inline constexpr GpuClass kFourPolesInPml    {kLorentz | kTensor | kPml,               kDispersive, 16,  1,  85, 4};
@@ -41,10 +43,10 @@ inline constexpr GpuClass kTallOnePole       {kVaried | kZMedia,                
 inline constexpr GpuClass kUniformDebye      {kZMedia,                                 kDispersive, 32,  6,  21, 2};
 inline constexpr GpuClass kUniformLorentz    {kZMedia | kPolarized,                    kDispersive, 32,  6,  19, 1};
 inline constexpr GpuClass kUniformPole       {kZMedia,                                 kDispersive, 32,  7,  15, 1};
-inline constexpr GpuClass kCornersInPml      {kAnywhere | kInverse | kCoupling | kPml, kTensors,    16,  2,  50, 0, kCoupling, 1};
-inline constexpr GpuClass kTensorInPml       {kAnywhere | kTensor | kPml,              kTensors,    32,  3,  34, 0, kTensor, 2};
-inline constexpr GpuClass kFitted            {kAnywhere | kInverse | kCorners,         kTensors,    32,  5,  27, 0, kCorners | kUpdates, 2};
-inline constexpr GpuClass kTallTensor        {kVaried | kTensor,                       kTensors,    32,  8,  29, 0, kAll};
+inline constexpr GpuClass kCornersInPml      {kAnywhere | kInverse | kCoupling | kPml, kFittedMesh, 16,  2,  50, 0, kCoupling, 1};
+inline constexpr GpuClass kFitted            {kAnywhere | kInverse | kCorners,         kFittedMesh, 32,  5,  27, 0, kCorners | kUpdates, 2};
+inline constexpr GpuClass kTensorInPml       {kAnywhere | kTensor | kPml,              kRegister,   32,  3,  34, 0, kTensor, 2};
+inline constexpr GpuClass kTallTensor        {kVaried | kTensor,                       kRegister,   32,  8,  29, 0, kAll};
 inline constexpr GpuClass kLossInPml         {kAnywhere | kPml | kLoss,                kRegister,   32,  3,  25, 0, 0, 2};
 inline constexpr GpuClass kPmlCorner         {kVaried | kPml,                          kRegister,   32,  3,  24, 0, 0, 2};
 inline constexpr GpuClass kPmlAlongX         {kAnywhere | kPmlX,                       kRegister,   32,  5,  17, 0, 0, 3};
@@ -67,7 +69,9 @@ inline constexpr std::array kGpuClasses = {
     gpu_class::kTwoAtSurfaceInPml,
     gpu_class::kTwoAtSurface,
     gpu_class::kFourInPlane,
+    gpu_class::kFourUniform,
     gpu_class::kTwoInPlane,
+    gpu_class::kTwoUniform,
     gpu_class::kConductor,
     gpu_class::kOneInPlane,
     gpu_class::kFourPolesInPml,
@@ -83,8 +87,8 @@ inline constexpr std::array kGpuClasses = {
     gpu_class::kUniformLorentz,
     gpu_class::kUniformPole,
     gpu_class::kCornersInPml,
-    gpu_class::kTensorInPml,
     gpu_class::kFitted,
+    gpu_class::kTensorInPml,
     gpu_class::kTallTensor,
     gpu_class::kLossInPml,
     gpu_class::kPmlCorner,

@@ -54,6 +54,14 @@ void FeatureMap::mark(const Rect& cells, Features features) {
     of_rects_.push_back(features);
   }
   for_each_page(frame_, cells.grown(1), [&](Index page) { of_pages_[page] |= features; });
+  if ((features & kSparseMedia) == 0) return;
+  for_each_page(frame_, cells, [&](Index page) {
+    const Index first_row = page / (frame_.width / kPageSide) * kPageSide;
+    const auto rows_below = [&](Index y) {
+      return (std::uint64_t{1} << std::clamp<Index>(y - first_row, 0, kPageSide)) - 1;
+    };
+    media_rows_[page] |= static_cast<std::uint32_t>(rows_below(cells.y1) & ~rows_below(cells.y0));
+  });
 }
 
 void FeatureMap::clear(Features features) {

@@ -38,7 +38,8 @@ struct HostArray {
 // Which features are where, in the frame's cells.
 class FeatureMap {
  public:
-  explicit FeatureMap(const Frame& frame) : frame_(frame), of_pages_(frame.page_count()) {}
+  explicit FeatureMap(const Frame& frame)
+      : frame_(frame), of_pages_(frame.page_count()), media_rows_(frame.page_count()) {}
 
   void mark(const Rect& cells, Features features);
   // Removes every mark of these features.
@@ -48,11 +49,14 @@ class FeatureMap {
   [[nodiscard]] std::span<const Features> of_rects() const { return of_rects_; }
   // For each page, the features of its cells and of the cells next to it.
   [[nodiscard]] std::span<const Features> of_pages() const { return of_pages_; }
+  // See GridTables::media_rows.
+  [[nodiscard]] std::span<const std::uint32_t> media_rows() const { return media_rows_; }
 
  private:
   Frame frame_;
   std::vector<Rect> rects_;
   std::vector<Features> of_rects_, of_pages_;
+  std::vector<std::uint32_t> media_rows_;
 };
 
 // Calls visit(page) for each page of the frame that `cells` touch.

@@ -101,7 +101,7 @@ class PlannedScene {
     Buffer<float> from(device, start), to(device, tables.part_size), record(device, std::ssize(drive));
     const Buffer<float> driven(device, drive);
     Buffer<Overflow> overflow(device, 1);
-    Tiling tiling(plan_, *features_, std::vector{plan_.patch().tiled()}, within_walls(rule), {});
+    Tiling tiling(plan_, *features_, std::vector{plan_.patch().tiled()}, within_walls(rule), {.steps_all_cells = true});
     for (int pass = 0; pass < kClassPasses; ++pass, std::swap(from, to)) {
       tiling.run({.from = from.data(),
                   .to = to.data(),
