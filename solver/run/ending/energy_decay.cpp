@@ -41,7 +41,9 @@ void EnergyDecay::observe(Index step) {
   if (!end || model_.format == 1 || step < times_.worth_saving || !times_.is_check(step)) return;
   const Index grain = std::max(2 * times_.lag, 8 * kShortestFastPass);
   const Index check = round_up(std::max({*end + (*end - step) / 8, times_.earliest_decay, step + grain}), grain);
-  if (check + grain <= times_.next_check(step)) extra_check_ = check;
+  // Every step left out adds to the spectra's error, which a slight saving does not repay.
+  const Index least_saving = std::max(grain, step / 64);
+  if (check + least_saving <= times_.next_check(step)) extra_check_ = check;
 }
 
 std::optional<Index> EnergyDecay::likely_end() const {
