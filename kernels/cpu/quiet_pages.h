@@ -17,8 +17,10 @@ class QuietPages {
  public:
   QuietPages(const GridTables& tables, const TileLists& lists);
 
-  // Looks for newly reached pages. Both states must be zero at step 0. If a pass neither begins there nor follows the
-  // one before, all pages count as reached.
+  // Call it before each run, so that a run that resumes is not taken for the rest of the last one.
+  void forget_run() { next_step_ = 0; }
+  // Looks for newly reached pages. Both states must be zero at step 0. If a run begins later, or a pass does not follow
+  // the one before, all pages count as reached.
   void begin_pass(const Pass& pass, int threads);
 
   // Calls visit(piece) for the rectangles of a tile that this pass must step, which do not overlap and are within

@@ -44,13 +44,13 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
       *copy = Buffer<float>(plan_.device(), size);
     }
   }
+  idle_pass.from = state_.data();
+  idle_pass.to = next_state_.data();
   // A change may show on one rank alone, but all must cut their tiles and make their halos together.
   const std::optional<Plan::Revision> earlier = std::exchange(revision_, std::nullopt);
   const bool is_known = earlier && comm_.size() == 1;
   // Lines hold a copy of the coefficients, which may have been rewritten.
   if (!is_known || *earlier != plan_.revision() || narrow_ || tuner_.would_tune(workload)) {
-    idle_pass.from = state_.data();
-    idle_pass.to = next_state_.data();
     const int earlier_depth = depth_;
     cut_tiles(workload, idle_pass);
     if (!is_known || earlier->layout != plan_.revision().layout || depth_ != earlier_depth) {
@@ -58,6 +58,9 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
     }
   }
   revision_ = plan_.revision();
+  for (Tiling* tiling : {edges_.get(), interior_.get()}) {
+    if (tiling != nullptr) tiling->claim_memory(idle_pass);
+  }
   wavefront_.reset();
   const bool can_skip_tiles = interior_ && !interior_->is_resident();
   if (can_skip_tiles && !schedule_.steps_all_cells && Wavefront::is_worthwhile(plan_)) wavefront_.emplace(plan_);
@@ -80,9 +83,6 @@ void Stepper::cut_tiles(const Workload& workload, const Pass& idle_pass) {
     const SlabAreas areas = split_slab(plan_.patch(), Patch::kMargin);
     edges_ = areas.edges.empty() ? nullptr : tuner_.tile_at_depth(areas.edges, depth_);
     interior_ = areas.interior.empty() ? nullptr : tuner_.tile_at_depth(areas.interior, depth_);
-  }
-  for (Tiling* tiling : {edges_.get(), interior_.get()}) {
-    if (tiling != nullptr) tiling->claim_memory(idle_pass);
   }
 }
 

@@ -167,9 +167,9 @@ TEST_P(SharedRun, ResumesOnOtherRanksAndDevicesToTheSameResults) {
   }
 }
 
-// The wave crosses from rank to rank, and has yet to fill the grid at the end.
-TEST(Resuming, AndRanksSkipOnlyCellsThatNoWaveHasReached) {
-  const Model model = Config::parse(R"(
+// The wave has yet to fill the grid at the end.
+Model spreading_wave(const std::vector<std::string>& settings = {}) {
+  return Config::parse(R"(
 domain: {x: [0, 4], y: [0, 3], cell: 0.01}
 sources: [{type: current, x: 0.3, y: 0.6, waveform: {shape: ricker, frequency: 1 GHz}}]
 monitors:
@@ -177,8 +177,12 @@ monitors:
   movie: {type: snapshot, every: 100 steps}
 run: {steps: 200}
 )",
-                                    "front", {})
-                          .model();
+                       "front", settings)
+      .model();
+}
+
+TEST(Resuming, AndRanksSkipOnlyCellsThatNoWaveHasReached) {
+  const Model model = spreading_wave();
   MemorySink expected, shared;
   ASSERT_THAT(run_leg(model, expected, {.schedule = {.steps_all_cells = true}}).failures, Each(""));
   ASSERT_THAT(run_leg(model, shared, {3}).failures, Each(""));
@@ -186,6 +190,26 @@ run: {steps: 200}
   MemoryStore store;
   ASSERT_TRUE(run_leg(model, store.results, {1, false, &store, 120}).summary.interrupted());
   ASSERT_THAT(run_leg(model, store.results, {1, false, &store}).failures, Each(""));
+  expect_same(store.results, expected, 0);
+}
+
+// The other run has the same tiles and a later wave, and it stops at the very step of the checkpoint.
+TEST(Resuming, OnAProblemIgnoresWhereItsLastRunHadReached) {
+  const Model model = spreading_wave(), other = spreading_wave({"sources.0.delay=2 ns"});
+  const std::unique_ptr<Device> cpu = Device::cpu(1);
+  MemoryStore store;
+  const Index saved_step = run_leg(model, store.results, {1, false, &store, 120}).summary.steps;
+  MemorySink expected, grid, of_other;
+  ASSERT_THAT(run_leg(model, expected, {}).failures, Each(""));
+
+  const wavetile::Run first(model);
+  Problem problem(first, *cpu, grid);
+  const auto run_of = [&](const Model& excited) {
+    return wavetile::Run(problem.discretization(), {excited.sources, excited.monitors, excited.run});
+  };
+  const auto keep_going = [&](const Progress& now) { return now.step < saved_step; };
+  ASSERT_EQ(problem.solve(run_of(other), of_other, {keep_going}).steps, saved_step);
+  problem.solve(run_of(model), store.results, {.checkpoints = &store});
   expect_same(store.results, expected, 0);
 }
 
