@@ -269,15 +269,12 @@ class CpuNarrowRunner final : public NarrowRunner {
   SlotList driven_, probed_;
 };
 
-// Tiles take about as long for each position as this many lines do, most of it for their halos and the overhead of a
-// row. Between four periodic edges they have a halo on all sides.
 bool lines_are_faster(const NarrowGrid& grid, int threads) {
-  constexpr double kLinesToATile = 52, kLinesToAPeriodicTile = 96;
   constexpr double kFewestPositionsToAThread = 128, kShareOfEachThread = 0.7;
   const double tile_speed =
       kShareOfEachThread * std::min<double>(threads, grid.along.cells / kFewestPositionsToAThread);
   const bool is_periodic = grid.along.is_periodic && grid.across.is_periodic;
-  return grid.across.cells * std::max(tile_speed, 1.0) <= (is_periodic ? kLinesToAPeriodicTile : kLinesToATile);
+  return grid.across.cells * std::max(tile_speed, 1.0) <= most_lines(is_periodic);
 }
 
 }  // namespace

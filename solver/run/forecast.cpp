@@ -8,6 +8,7 @@
 #include "kernels/device/host_memory.h"
 #include "solver/model/si_prefix.h"
 #include "solver/run/stepping/drive.h"
+#include "solver/run/stepping/narrow_choice.h"
 
 namespace wavetile {
 
@@ -19,6 +20,7 @@ Forecast forecast_of(const Discretization& discretization, const Sources& source
   MemoryNeed& memory = forecast.memory;
   OutputSize& output = forecast.output;
   memory.on_device = discretization.grid_bytes() + Drive::memory_bytes(sources, patch);
+  memory.on_host = bytes_of_lines(patch, discretization.grid_bytes());
   output.bytes = static_cast<double>(patch.grid().domain_cells().area()) * sizeof(float);
   for (const auto& source : sources) memory.on_device += source->signal_bytes();
   double most_transient = 0;

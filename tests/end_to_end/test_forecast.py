@@ -34,6 +34,16 @@ JOBS = {
     "a current over an area": OPENING % (6, "x: [-2, 2], y: [-2, 2]", 16) + many(1, "type: probe"),
     "many small frames": OPENING % (100, POINT, 4000) + "  s: {type: snapshot, y: [0, 0.2], every: 1 steps}\n",
     "fields at frequencies": OPENING % (10, POINT, 400) + f"  d: {{type: dft, {BAND % 20}}}\n",
+    "a narrow grid": """\
+polarization: Hz
+domain: {x: [0, 0.48], y: [0, 200], cell: 0.01}
+boundaries: {x: periodic}
+materials: {plasma: {permittivity: 2, drude: [{plasma: 0.1 GHz, damping: 10 MHz}]}}
+geometry: [{shape: rectangle, y: [1, 50], material: plasma}]
+sources: [{type: current, y: 0.5, waveform: {shape: ricker, frequency: 0.2 GHz}}]
+monitors: {p: {type: probe, x: 0.01, y: 0.6}}
+run: {steps: 20}
+""",
 }
 
 

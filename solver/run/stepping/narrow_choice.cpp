@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/narrow_pass.h"
 #include "kernels/dispatch/pass_runners.h"
 #include "kernels/narrow/cell_elements.h"
 
@@ -43,6 +44,16 @@ std::unique_ptr<NarrowRunner> narrow_runner_for(const Plan& plan, const Schedule
   if (wants_tiles || !has_only_cell_elements(plan.layout())) return nullptr;
   return make_narrow_runner(plan.device(), plan.tables(), as_lines(plan),
                             {schedule.instruction_set.value_or(best_instruction_set()), schedule.shares_device});
+}
+
+// The copy has no margins and only one state, but each term has its planes in every cell. So a cell takes about twice
+// as much as in the frame.
+double bytes_of_lines(const Patch& patch, double grid_bytes) {
+  const Grid& grid = patch.grid();
+  const Rect& owned = patch.owned();
+  const Index most_lines = cpu::most_lines(grid.x.is_periodic() && grid.y.is_periodic());
+  if (patch.cells() != grid.all_cells() || std::min(owned.width(), owned.height()) > most_lines) return 0;
+  return 2 * grid_bytes * static_cast<double>(owned.area()) / static_cast<double>(patch.stored().area());
 }
 
 std::optional<std::vector<CellPlace>> lone_cells_of(const Plan& plan, const std::vector<Stencil>& stencils) {

@@ -15,6 +15,10 @@ namespace wavetile {
 // The plan must be of a whole grid, and the runner serves until the plan changes in any way.
 std::unique_ptr<NarrowRunner> narrow_runner_for(const Plan& plan, const Schedule& schedule);
 
+// An estimate of the copy that a CPU keeps if it steps the patch as lines. `grid_bytes` are those of the plan and
+// state.
+double bytes_of_lines(const Patch& patch, double grid_bytes);
+
 // The cells whose state the stencils read. It is absent if they are many, or if they read their neighbours' too.
 std::optional<std::vector<CellPlace>> lone_cells_of(const Plan& plan, const std::vector<Stencil>& stencils);
 
