@@ -35,10 +35,10 @@ struct PassArguments {
   // The counters of the barrier between repeated passes: one for each block if tiles are resident, or else the first
   // for all. They are never reset.
   unsigned* arrivals = nullptr;
-  unsigned barriers_before = 0;               // how many barriers the earlier launches had
-  int lowest_row = 0;                         // the lowest that any tile's halo includes
-  bool is_first_kernel = true;                // of its pass
-  const std::int32_t* first_tiles = nullptr;  // of each block
+  unsigned barriers_before = 0;  // how many barriers the earlier launches had
+  int lowest_row = 0;            // the lowest that any tile's halo includes
+  int first_tile = 0;            // of this kernel
+  bool is_reversed = false;      // whether the last block takes that tile, and not the first
   // Scratch rows hold the planes that do not fit in registers, and then the next tile or the surface elements. The
   // first `shared_rows` are in shared memory. The rest, and after `spill_rows` any elements that find no room there,
   // are in the block's `spill_floats` of global memory.

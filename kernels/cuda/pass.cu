@@ -1,13 +1,12 @@
 // The pass on a GPU: sizes each kernel's memory, and launches the kernels that have tiles.
 #include <algorithm>
-#include <optional>
 #include <vector>
 
 #include "kernels/cuda/block_memory.cuh"
 #include "kernels/cuda/tile_surface.cuh"
 #include "kernels/device/buffer.h"
 #include "kernels/device/gpu.cuh"
-#include "kernels/tiling/tile_schedule.h"
+#include "kernels/tiling/active_tiles.h"
 
 namespace wavetile::cuda {
 
@@ -90,27 +89,21 @@ class KernelLaunch {
 class GpuPassRunner final : public PassRunner {
  public:
   GpuPassRunner(Device& gpu, const GridTables& tables, const TileLists& tiles, bool shares_device)
-      : gpu_(gpu), tables_(tables), shares_device_(shares_device) {
+      : gpu_(gpu), tables_(tables), active_(gpu, tiles, tables.frame), shares_device_(shares_device) {
     stream_of(gpu);  // makes the device current
+    add_launches();
     const int multiprocessors = properties_of(gpu).multiProcessorCount;
-    if (tiles.is_resident) {
-      launches_.emplace_back(gpu, resident_kernel(), TileKernel::kRegister, arguments_for(tiles),
-                             static_cast<int>(tiles.count));
-    } else {
-      schedule_.emplace(gpu, tiles, tables.frame, multiprocessors);
-    }
-    const bool is_one_kernel =
-        tiles.is_resident ||
-        *std::max_element(tiles.class_ends, tiles.class_ends + first_class_of(TileKernel::kRegister)) == 0;
+    const bool is_one_kernel = tiles.is_resident || tiles_before(first_class_of(TileKernel::kRegister)) == 0;
     // A large grid would gain nothing from repeating, and would be slow to answer a signal.
     can_repeat_ = is_one_kernel && !shares_device && properties_of(gpu).cooperativeLaunch != 0 &&
                   tiles.count <= kFewWaves * multiprocessors;
+    skips_tiles_ = tiles.count > multiprocessors;
   }
 
   // A pass that starts early holds multiprocessors while it waits, so it does not if other runs could use them.
   void run(const Pass& pass) override {
     cudaStream_t stream = stream_of(gpu_);
-    if (schedule_ && schedule_->cover(pass.active, pass.drive != nullptr && pass.drives_fluxes)) add_launches();
+    if (skips_tiles_ && active_.cover(pass.active)) add_launches();
     for (KernelLaunch& kernel : launches_) kernel.launch(pass, stream, !shares_device_ || &kernel != launches_.data());
   }
 
@@ -118,20 +111,27 @@ class GpuPassRunner final : public PassRunner {
   [[nodiscard]] bool can_repeat() const override { return can_repeat_; }
 
  private:
-  [[nodiscard]] PassArguments arguments_for(const TileLists& lists) const {
-    return {.tables = tables_, .lists = lists, .lowest_row = static_cast<int>(halo_bottom(0, 0, tables_.live))};
+  // How many tiles the classes before this one have.
+  [[nodiscard]] int tiles_before(int tile_class) const {
+    const int* const class_ends = active_.lists().class_ends;
+    return *std::max_element(class_ends, class_ends + tile_class);
   }
 
   // Replaces the launches by one for each kernel that has tiles.
   void add_launches() {
     launches_.clear();
-    PassArguments arguments = arguments_for(schedule_->lists());
+    PassArguments arguments{
+        .tables = tables_, .lists = active_.lists(), .lowest_row = static_cast<int>(halo_bottom(0, 0, tables_.live))};
     const auto add = [&](TileKernel kind, PassKernel kernel) {
-      const auto [first_tiles, blocks] = schedule_->blocks_of(kind);
-      arguments.is_first_kernel = launches_.empty();
-      arguments.first_tiles = first_tiles;
-      if (blocks > 0) launches_.emplace_back(gpu_, kernel, kind, arguments, blocks);
+      const int tiles = tiles_before(end_class_of(kind)) - arguments.first_tile;
+      if (tiles == 0) return;
+      const int blocks = std::min(tiles, properties_of(gpu_).multiProcessorCount);
+      // After another kernel the first blocks start first, so they take the tiles of the last, partial wave.
+      arguments.is_reversed = !launches_.empty() && tiles > blocks && tiles / blocks % 2 == 1;
+      launches_.emplace_back(gpu_, kernel, kind, arguments, blocks);
+      arguments.first_tile += tiles;
     };
+    if (arguments.lists.is_resident) return add(TileKernel::kRegister, resident_kernel());
     add(TileKernel::kScratch, tile_kernel<TileKernel::kScratch>());
     add(TileKernel::kSurfaces, tile_kernel<TileKernel::kSurfaces>());
     add(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>());
@@ -141,8 +141,8 @@ class GpuPassRunner final : public PassRunner {
 
   Device& gpu_;
   GridTables tables_;
-  std::optional<TileSchedule> schedule_;  // unless the tiles are resident
-  bool shares_device_, can_repeat_ = false;
+  ActiveTiles active_;
+  bool shares_device_, can_repeat_ = false, skips_tiles_ = false;
   std::vector<KernelLaunch> launches_;
 };
 

@@ -28,10 +28,7 @@ class QuadSite {
   }
 
   __device__ __forceinline__ unsigned page(const PagedArray& array) const {
-    return __ldg(array.pages + page_of_frame());
-  }
-  __device__ __forceinline__ unsigned page_of_frame() const {
-    return y_ / kPageSide * (width() / kPageSide) + x_ / kPageSide;
+    return __ldg(array.pages + (y_ / kPageSide * (width() / kPageSide) + x_ / kPageSide));
   }
   // `planes` is that of the array, and an argument so that it can be a constant.
   __device__ __forceinline__ const float* coefficient(const PagedArray& array, int planes, int plane) const {

@@ -70,7 +70,7 @@ __device__ __forceinline__ bool keep_tile_if_resident(const PassArguments& argum
 template <int... Numbers>
 __global__ __launch_bounds__(kBlockThreads,
                              1) void step_resident_tiles(const __grid_constant__ PassArguments arguments) {
-  const Seat seat(warp_number());
+  const Seat seat = Seat::in_warp(warp_number());
   if (seat.warp == 0) clear_outer_edges();
   const std::int32_t word = load_tile_word(arguments.lists, static_cast<int>(blockIdx.x));
   (keep_tile_if_resident<Numbers>(arguments, word, seat) || ...);

@@ -8,33 +8,51 @@
 
 namespace wavetile::cuda {
 
-// A block's path through the list of tiles (kernels/tiling/tile_schedule.h).
+// A block's path through the list of tiles. It takes one tile of each wave of gridDim.x, from alternate ends, so that a
+// block which began with a costly tile goes on with a cheap one.
 struct TileWalk {
-  int warp, repeat;
-  int n = 0;
-  std::int32_t word = 0;  // the n-th tile (see load_tile_word), which is loaded well before it is needed
+  // Those of its tile and of the next (see load_tile_word). They are loaded well before they are needed.
+  struct Words {
+    std::int32_t own, next;
+  };
 
-  __device__ __forceinline__ void go_to(const PassArguments& arguments, int tile) {
-    n = tile;
-    word = load_tile_word(arguments.lists, n);
+  int warp, repeat;
+  int n, stride;
+  Words words;
+
+  __device__ __forceinline__ TileWalk(const PassArguments& arguments, int own_warp, int repeat_number)
+      : warp(own_warp), repeat(repeat_number) {
+    const int rank = static_cast<int>(arguments.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
+    n = arguments.first_tile + rank;
+    stride = 2 * (static_cast<int>(gridDim.x) - rank) - 1;
+    words = load_words(arguments);
+  }
+
+  // Leaves the words as they are.
+  __device__ __forceinline__ void advance() {
+    n += stride;
+    stride = 2 * static_cast<int>(gridDim.x) - stride;
+  }
+  __device__ __forceinline__ Words load_words(const PassArguments& arguments) const {
+    return {load_tile_word(arguments.lists, n), load_tile_word(arguments.lists, n + stride)};
   }
 };
 
-// Takes a tile through the pass, and meanwhile stages the `next`, if its class does that and it `has_next`. Before it
-// stores the tile, it begins to load the word of tile number `wanted`.
+// Takes a tile through the pass, and meanwhile stages the next if its class does that and it `has_next`. The walk has
+// already advanced to the next. Its words are loaded only after the steps, so that no register has to keep them.
 template <bool IsBare, class Shape>
-__device__ __forceinline__ std::int32_t take_tile(const TilePlace<Shape>& place, bool is_staged,
-                                                  const TilePlace<Shape>& next, bool has_next, int wanted) {
+__device__ __forceinline__ TileWalk::Words take_tile(const TilePlace<Shape>& place, const TileWalk& walk,
+                                                     bool is_staged, bool has_next) {
   TileStepper<Shape, IsBare> stepper(place);
   stepper.load(is_staged);
   if constexpr (Shape::kMayStage) {
-    stepper.advance_before(next, has_next, next.is_bare());
+    stepper.advance_before(place.of_tile(tile_from(walk.words.next, false)), has_next);
   } else {
     stepper.advance([](int /*step*/) {});
   }
-  const std::int32_t word = load_tile_word(place.arguments.lists, wanted);
+  const TileWalk::Words words = walk.load_words(place.arguments);
   stepper.store();
-  return word;
+  return words;
 }
 
 // Steps the block's next tiles, for as long as they are of this class.
@@ -42,24 +60,12 @@ template <int Number>
 __device__ __forceinline__ void step_tiles_of_class(const PassArguments& arguments, TileWalk& walk) {
   using Shape = TileShape<Number>;
   const int end = arguments.lists.class_ends[Number];
-  if (walk.n >= end) return;
-  // A class that stages its tiles keeps the walk one tile ahead of the one that steps.
-  Tile tile{};
-  if constexpr (Shape::kMayStage) {
-    tile = tile_from(walk.word, false);
-    walk.go_to(arguments, tile.next);
-  }
-  for (bool is_staged = false, has_next = true; has_next; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
-    const Seat seat(walk.warp);
-    const Tile walked = tile_from(walk.word, Shape::kHasLists);
-    const TilePlace<Shape> place(arguments, Shape::kMayStage ? tile : walked, seat, walk.repeat),
-        next(arguments, walked, seat, walk.repeat);
-    has_next = place.tile.next < end;
-    // A word that is loaded again needs no register through the steps.
-    if (has_next || !Shape::kMayStage) walk.n = walked.next;
-    walk.word = place.is_bare() ? take_tile<Shape::kMayBeBare>(place, is_staged, next, has_next, walk.n)
-                                : take_tile<false>(place, is_staged, next, has_next, walk.n);
-    tile = walked;
+  for (bool is_staged = false; walk.n < end; is_staged = TileRegisters<Shape>::can_stage(arguments)) {
+    const TilePlace<Shape> place(arguments, tile_from(walk.words.own, Shape::kHasLists), Seat::in_warp(walk.warp),
+                                 walk.repeat);
+    walk.advance();
+    walk.words = place.is_bare() ? take_tile<Shape::kMayBeBare>(place, walk, is_staged, walk.n < end)
+                                 : take_tile<false>(place, walk, is_staged, walk.n < end);
   }
 }
 
@@ -85,15 +91,13 @@ template <bool Repeats, int First, int... Later>
 __global__ __launch_bounds__(kBlockThreads, 1) void step_tiles(const __grid_constant__ PassArguments arguments) {
   const int warp = warp_number();
   if (warp == 0) clear_outer_edges();
-  const int first_tile = __shfl_sync(kWholeWarp, __ldg(arguments.first_tiles + blockIdx.x), 0);
 #pragma unroll 1
   for (int repeat = 0; repeat < (Repeats ? arguments.pass.repeats : 1); ++repeat) {
-    TileWalk walk{warp, repeat};
-    walk.go_to(arguments, first_tile);
+    TileWalk walk(arguments, warp, repeat);
     if (repeat > 0) {
       grid_barrier(arguments, warp, repeat);
     } else {
-      if (arguments.is_first_kernel) wait_for_earlier_kernels();
+      if (arguments.first_tile == 0) wait_for_earlier_kernels();
       let_next_kernel_start();
     }
     (step_tiles_of_class<First + Later>(arguments, walk), ...);

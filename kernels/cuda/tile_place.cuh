@@ -20,8 +20,9 @@ struct Seat {
   unsigned thread;
 
   // The shuffle keeps the compiler from reading the thread's number again in each step, which takes as long as a load.
-  __device__ __forceinline__ explicit Seat(int own_warp)
-      : warp(own_warp), thread(__shfl_sync(kWholeWarp, threadIdx.x, static_cast<int>(threadIdx.x))) {}
+  static __device__ __forceinline__ Seat in_warp(int warp) {
+    return {warp, __shfl_sync(kWholeWarp, threadIdx.x, static_cast<int>(threadIdx.x))};
+  }
 };
 
 // A warp holds the description of a tile in one register, with one word of the Tile in each thread.
@@ -53,7 +54,7 @@ __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
           .x1 = field(offsetof(Tile, x1)),
           .y1 = field(offsetof(Tile, y1)),
           .part = field(offsetof(Tile, part)),
-          .next = field(offsetof(Tile, next)),
+          .media_warps = field(offsetof(Tile, media_warps)),
           .features = static_cast<Features>(field(offsetof(Tile, features))),
           .poles = list(offsetof(Tile, poles)),
           .elements = list(offsetof(Tile, elements)),
@@ -70,7 +71,7 @@ __device__ __forceinline__ Tile tile_from(std::int32_t word, bool with_lists) {
 template <class Shape>
 struct TilePlace {
   static constexpr int kRows = Shape::kRows, kStripLanes = Shape::kStripLanes;
-  static constexpr int kWarpRows = kRows * kLanes / kStripLanes;
+  static constexpr int kWarpRows = Shape::kWarpRows;
 
   const PassArguments& arguments;
   Tile tile;
@@ -88,6 +89,11 @@ struct TilePlace {
         repeat(repeat_number),
         x(min(left() + kQuad * lane(), frame().width - kQuad)),
         first_y(min(bottom() + strip() * kRows, frame().height - kRows)) {}
+
+  // The same thread's place in another tile.
+  __device__ __forceinline__ TilePlace of_tile(const Tile& other) const {
+    return {arguments, other, {warp, thread}, repeat};
+  }
 
   __device__ __forceinline__ int lane() const { return static_cast<int>(thread % kStripLanes); }
   __device__ __forceinline__ int strip() const {
@@ -120,12 +126,7 @@ struct TilePlace {
   }
 
   // See TileShape::kMayBeBare.
-  __device__ __forceinline__ bool is_bare() const {
-    if constexpr (!Shape::kMayBeBare) return false;
-    const auto rows_of_page = [&](int row) { return __ldg(arguments.tables.media_rows + site(row).page_of_frame()); };
-    const unsigned rows = __funnelshift_r(rows_of_page(0), rows_of_page(kRows - 1), first_y);
-    return !__any_sync(kWholeWarp, rows % (1U << kRows) != 0);
-  }
+  __device__ __forceinline__ bool is_bare() const { return Shape::kMayBeBare && (tile.media_warps >> warp & 1) == 0; }
 
   // The tile's n-th pole, by its marks, or the one that is nowhere.
   __device__ __forceinline__ const PoleArray& held_pole(int n) const {

@@ -18,7 +18,7 @@ struct TileShape {
   static constexpr GpuClass kClass = IsResident ? kGpuClasses[Number].resident() : kGpuClasses[Number];
   static constexpr bool kIsResident = IsResident;
   static constexpr Features kFeatures = kClass.features;
-  static constexpr int kRows = kClass.rows, kStripLanes = kClass.lanes;
+  static constexpr int kRows = kClass.rows, kStripLanes = kClass.lanes, kWarpRows = kClass.warp_rows();
 
   static constexpr bool kUsesScratch = kClass.poles == kAnyPoles;
   static constexpr bool kHasLists = kUsesScratch || (kFeatures & kSurface) != 0;  // of poles or elements

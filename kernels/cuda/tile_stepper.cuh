@@ -18,14 +18,14 @@ class TileStepper {
 
   // Takes the tile through the steps of the pass, and meanwhile stages the `next` if there is one: a row in each step,
   // so that the copies never queue up.
-  __device__ __forceinline__ void advance_before(const Place& next, bool has_next, bool is_next_bare) {
+  __device__ __forceinline__ void advance_before(const Place& next, bool has_next) {
     const bool fetches = has_next && next.useful_steps() > 0;
     if (fetches) Registers::prefetch(next);
     const int rows = fetches && Registers::can_stage(place_.arguments) ? kRows : 0;
     advance([&](int step) {
-      if (step < rows) data_.cells.stage_row(next, step, is_next_bare);
+      if (step < rows) data_.cells.stage_row(next, step, next.is_bare());
     });
-    for (int r = place_.arguments.pass.steps; r < rows; ++r) data_.cells.stage_row(next, r, is_next_bare);
+    for (int r = place_.arguments.pass.steps; r < rows; ++r) data_.cells.stage_row(next, r, next.is_bare());
   }
 
   __device__ __forceinline__ void load(bool is_staged) {

@@ -93,21 +93,17 @@ struct PmlAxis {
   }
 };
 
-// The terms of shapes that leave many rows of a tile without them.
-inline constexpr Features kSparseMedia = kTensor | kCorners | kZMedia;
-
 // Everything that the kernels read and that does not change from step to step. Pointers are to the device's memory.
 struct GridTables {
   Frame frame;
   int parts = 1;
-  Index part_size = 0;                        // in floats
-  Rect live;                                  // the cells outside it are behind a wall, and their fields stay zero
-  Rect interior;                              // the cells that are not in the PML
-  float aspect = 1;                           // (dx / dy)²
-  const float* update = nullptr;              // the dense plane of the z field's update coefficient
-  Features features = 0;                      // all that the medium and the PML have anywhere
-  const Features* page_features = nullptr;    // for each page, the features of its cells and of the cells next to it
-  const std::uint32_t* media_rows = nullptr;  // for each page, a bit for each row that may have any of kSparseMedia
+  Index part_size = 0;                      // in floats
+  Rect live;                                // the cells outside it are behind a wall, and their fields stay zero
+  Rect interior;                            // the cells that are not in the PML
+  float aspect = 1;                         // (dx / dy)²
+  const float* update = nullptr;            // the dense plane of the z field's update coefficient
+  Features features = 0;                    // all that the medium and the PML have anywhere
+  const Features* page_features = nullptr;  // for each page, the features of its cells and of the cells next to it
   PmlAxis pml_x, pml_y;
   PagedArray arrays[kTermArrays];
   const PoleArray* poles = nullptr;

@@ -161,7 +161,7 @@ CutRule gpu_cut_rule(int depth, int budget, int shared_rows, bool is_resident) {
   for (const GpuClass& listed : kGpuClasses) {
     const bool stays = is_resident && listed.resident_rows > 0;
     const GpuClass shape = stays ? listed.resident() : listed;
-    const int grain = kSchedulers * shape.rows * kLanes / shape.lanes;
+    const int grain = kSchedulers * shape.warp_rows();
     const int fewest = static_cast<int>(ceil_div(3 * depth, grain));
     const int warps_each =
         std::min(std::max(budget / (shape.rows * shape.operations), fewest), kGpuWarps / kSchedulers);

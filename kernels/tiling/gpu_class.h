@@ -26,8 +26,6 @@ enum class TileKernel : std::uint8_t {
   kRegister,    // for the common classes; the only one that can run several passes in a launch
 };
 
-inline constexpr int kTileKernels = static_cast<int>(TileKernel::kRegister) + 1;
-
 // The paged terms that a class may hold in registers.
 using HeldTerms = JoinedTerms<RegisterTerms, TermList<InPlaneMediumTerm>>;
 
@@ -75,6 +73,7 @@ struct GpuClass {
     return twin;
   }
 
+  [[nodiscard]] constexpr int warp_rows() const { return rows * kLanes / lanes; }
   [[nodiscard]] constexpr int held_poles() const { return poles == kAnyPoles ? 0 : poles; }
   [[nodiscard]] constexpr int pole_axes() const { return (features & kInPlaneMedia) != 0 ? 2 : 1; }
 

@@ -22,6 +22,9 @@ constexpr Features mark_of_pole(int pole) {
   return pole < kMarkedPoles ? 1U << (kFirstPoleMark + pole) : kUnmarkedPoles;
 }
 
+// The terms of shapes that may leave many rows of a tile without them.
+inline constexpr Features kSparseMedia = kTensor | kCorners | kZMedia;
+
 inline constexpr Features kHints = kVaried | kPolarized | kPoleMarks | kUnmarkedPoles;
 static_assert((kHints & kEveryFeature) == 0, "a feature has the bit of a mark");
 

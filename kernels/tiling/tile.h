@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "kernels/rect.h"
 #include "kernels/tiling/gpu_classes.h"
@@ -21,8 +20,6 @@ struct SurfaceSize {
   std::int32_t first_weight = 0, weights = 0;
 };
 
-inline constexpr std::int32_t kNoTile = std::numeric_limits<std::int32_t>::max();
-
 // A tile loads its own cells and a halo as deep as the pass, steps them, and stores its own cells in
 // the other copy of the state. So no tile waits for another.
 struct Tile {
@@ -30,7 +27,7 @@ struct Tile {
   std::int32_t part = 0;                        // of the state: real or imaginary
   std::int32_t tile_class = 0;                  // an index into CutRule::classes
   std::int32_t cost = 0;                        // in the units of TileClass::cost
-  std::int32_t next = kNoTile;                  // the tile that its block steps after it, on a GPU
+  std::int32_t media_warps = 0;                 // on a GPU, a bit for each warp whose rows may have any of kSparseMedia
   Features features = 0;                        // of its own cells and its halo
   ListRange poles, elements, points;            // in the lists of TileLists
   std::int32_t z_poles = 0;  // this many of its poles come first and act on the z field; the rest are in-plane

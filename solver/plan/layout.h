@@ -49,7 +49,7 @@ class FeatureMap {
   [[nodiscard]] std::span<const Features> of_rects() const { return of_rects_; }
   // For each page, the features of its cells and of the cells next to it.
   [[nodiscard]] std::span<const Features> of_pages() const { return of_pages_; }
-  // See GridTables::media_rows.
+  // For each page, a bit for each row that may have any of kSparseMedia.
   [[nodiscard]] std::span<const std::uint32_t> media_rows() const { return media_rows_; }
 
  private:

@@ -32,8 +32,7 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
       media_(damping_.materials(), damping_.in_use(), scene.grid.dt, scene.model.format),
       layout_{.patch = patch, .features = FeatureMap(patch.frame())},
       update_{Buffer<float>(device, patch.frame().plane_size())},
-      page_features_(device, patch.frame().page_count()),
-      media_rows_(device, patch.frame().page_count()) {
+      page_features_(device, patch.frame().page_count()) {
   for (const ArrayShape& shape : array_shapes(scene.grid.polarization, media_)) {
     layout_.arrays.push_back({.shape = shape, .pages = std::vector<std::int32_t>(patch.frame().page_count())});
     coefficients_.emplace_back().upload.add(neutral_page(shape), 0);
@@ -60,7 +59,6 @@ Plan::Plan(const Scene& scene, double pml_shift, const Patch& patch, Device& dev
   tables_.aspect = static_cast<float>(std::pow(scales_.dy_over_dx(), -2));
   tables_.update = update_.values.data();
   tables_.page_features = page_features_.data();
-  tables_.media_rows = media_rows_.data();
   tables_.pole_components = pole_components(scene.grid.polarization, media_);
   publish_coefficients();
   publish_layout();
@@ -208,7 +206,6 @@ void Plan::publish_layout() {
 void Plan::publish_features() {
   for (const Features features : layout_.features.of_rects()) tables_.features |= features & ~(kSlots | kHints);
   page_features_.upload(layout_.features.of_pages());
-  media_rows_.upload(layout_.features.media_rows());
 }
 
 }  // namespace wavetile

@@ -91,7 +91,6 @@ class Plan {
   std::vector<Features> whole_pages_;
   Coefficients update_;
   Buffer<Features> page_features_;
-  Buffer<std::uint32_t> media_rows_;
   std::vector<Buffer<std::byte>> pml_tables_, layout_tables_;
   SlotTable drive_, probes_;
   std::vector<PoleArray> poles_;

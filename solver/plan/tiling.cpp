@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 #include <tuple>
 
@@ -74,6 +75,24 @@ struct HostLists {
   }
 };
 
+// Tile::media_warps, for a tile that is not resident.
+std::int32_t media_warps_of(const Tile& tile, const Plan& plan, const Rect& reach, int depth) {
+  const Frame frame = plan.patch().frame();
+  const Index bottom = halo_bottom(tile.y0, depth, plan.tables().live);
+  const int warp_rows = kGpuClasses[tile.tile_class].warp_rows();
+  std::int32_t warps = 0;
+  for_each_page(frame, reach, [&](Index page) {
+    const Index first_row = page / (frame.width / kPageSide) * kPageSide - bottom;
+    for (std::uint64_t rows = plan.layout().features.media_rows()[page]; rows != 0;) {
+      const Index row = first_row + std::countr_zero(rows);
+      const Index warp = floor_div(row, warp_rows);
+      if (0 <= warp && warp < kGpuWarps) warps |= 1 << warp;
+      rows &= ~std::uint64_t{0} << ((warp + 1) * warp_rows - first_row);
+    }
+  });
+  return warps;
+}
+
 void raise_maxima(TileLists& lists, const Tile& tile) {
   const auto raise = [](int& most, int value) { most = std::max(most, value); };
   raise(lists.most_poles, tile.poles.count);
@@ -108,6 +127,8 @@ Tiling::Tiling(const Plan& plan, const RectIndex& features, std::span<const Rect
     const Rect reach = Rect{tile.x0, tile.y0, tile.x1, tile.y1}.grown(rule.depth);
     host.list_poles(plan.layout(), reach, tile);
     if (tile.features & kSurface) host.list_surface(plan.layout(), reach, tile);
+    if (device.is_gpu() && (tile.features & kSparseMedia) != 0)
+      tile.media_warps = media_warps_of(tile, plan, reach, rule.depth);
     raise_maxima(lists, tile);
     cost_ += tile.cost;
     for (; tile.part < plan.tables().parts; ++tile.part) tiles.push_back(tile);

@@ -171,6 +171,7 @@ std::unique_ptr<Tiling> TileTuner::tile(std::span<const Rect> areas, const Workl
   if (!would_tune(workload)) {
     return tile_at_depth(areas, schedule_.depth.value_or(plan_.device().is_gpu() ? kUsualGpuDepth : cpu_depth(plan_)));
   }
+  spdlog::debug("{} steps between stops", workload.steps_between_stops);
   const TilingMaker maker(plan_, schedule_, areas);
   std::unique_ptr<Tiling> best;
   double best_seconds = std::numeric_limits<double>::infinity();

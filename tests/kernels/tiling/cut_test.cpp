@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "kernels/tiling/active_tiles.h"
 #include "kernels/tiling/gpu_classes.h"
-#include "kernels/tiling/tile_schedule.h"
 #include "tests/support/devices.h"
 
 namespace wavetile {
@@ -103,25 +103,23 @@ TEST_P(Cut, LetsTilesStayResidentUnlessOneHasTooManyTermsOrTheyAreTooMany) {
   EXPECT_FALSE(can_stay(kInPlaneMedia, 100));
 }
 
-// List scheduling leaves no block more than one tile behind another.
-TEST(TileSharing, GivesEachTileToOneBlockInOrderAndBalancesThem) {
-  std::mt19937 random(4);
-  constexpr int kFirst = 7, kBlocks = 10, kMostCost = 3000;
-  for (const int count : {3, 25, 400}) {
-    std::vector<Tile> tiles(count);
-    for (Tile& tile : tiles) tile.cost = 1000 + static_cast<int>(random() % (kMostCost - 1000));
-    std::vector<Index> loads(kBlocks);
-    const std::vector<std::int32_t> firsts = share_tiles(tiles, kFirst, loads, false);
-    ASSERT_EQ(std::ssize(firsts), std::min(count, kBlocks));
-    std::vector<int> visits(count);
-    for (const int first : firsts) {
-      for (int n = first; n != kNoTile; n = tiles[n - kFirst].next) {
-        ASSERT_GT(tiles[n - kFirst].next, n);
-        ++visits[n - kFirst];
-      }
-    }
-    EXPECT_EQ(std::ranges::count(visits, 1), count);
-    EXPECT_LT(loads.back() - loads.front(), 1.1 * kMostCost);
+TEST_P(Cut, LeavesOutOnlyTilesFarFromTheActiveCells) {
+  const Marks marks{{{500, 0, 510, 2000}}, {kLoss}};
+  const std::vector<Tile> tiles = cut_into_tiles(device(), RectIndex(device(), marks.rects, marks.features),
+                                                 {0, 0, 2048, 2048}, gpu_cut_rule(8, 1000, kHopperRows));
+  const Buffer<Tile> all(device(), tiles);
+  ActiveTiles active(device(), {.tiles = all.data(), .count = all.size()}, {2048, 2048});
+  // The last is a new run on the same tiles.
+  for (const Rect cells :
+       {Rect{400, 900, 420, 910}, Rect{390, 890, 430, 920}, Rect{0, 700, 900, 1300}, Rect{1900, 0, 1950, 40}}) {
+    active.cover(cells);
+    std::vector<Tile> kept(active.lists().count);
+    device().download(kept.data(), active.lists().tiles, kept.size() * sizeof(Tile));
+    Index area = 0;
+    for (const Tile& tile : kept) area += cells.clipped({tile.x0, tile.y0, tile.x1, tile.y1}).area();
+    EXPECT_EQ(area, cells.area());
+    EXPECT_LT(kept.size(), tiles.size() / 3);
+    EXPECT_EQ(active.lists().class_ends[kept.back().tile_class], std::ssize(kept));
   }
 }
 
