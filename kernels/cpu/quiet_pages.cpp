@@ -158,7 +158,10 @@ void QuietPages::for_each_stepped_piece(const Tile& tile, const Rect& active,
     piece.y1 = static_cast<int>(cells.y1);
     visit(piece);
   };
-  if (unstepped_ == 0) return finish_piece();
+  if (unstepped_ == 0) {
+    finish_piece();
+    return;
+  }
   for_each_page_in(pages_under(own), [&](Index x, Index y) {
     if (statuses_[pages_.offset(x, y)] == Status::kQuiet) return;
     if (y * kPageSide > stepped.y1 + kPageSide) finish_piece();

@@ -26,9 +26,16 @@ WAVETILE_INLINE void read_page_row(const FieldReader& reader, int part, int x, i
   if (kInner < kPageSide) faces[kInner] = reader.local_field(Plane, part, x + kInner, y);
 }
 
+// Clang cannot both clone and flatten a function.
+#ifdef __clang__
+#define WAVETILE_FLAT_WITH_FMA WAVETILE_WITH_FMA
+#else
+#define WAVETILE_FLAT_WITH_FMA WAVETILE_WITH_FMA __attribute__((flatten))
+#endif
+
 // The local fields on whole pages from column `x0` to `x1`. It is flattened because a call would keep the loops from
 // being vectorized.
-WAVETILE_WITH_FMA __attribute__((flatten)) void read_faces(const ReadArea& area, int x0, int x1, int y, float* faces) {
+WAVETILE_FLAT_WITH_FMA void read_faces(const ReadArea& area, int x0, int x1, int y, float* faces) {
   const FieldReader reader = area.reader;  // a local copy, so that the compiler knows that no store changes it
   for (int x = x0; x < x1; x += kPageSide, faces += kPageSide) {
     if (area.plane == kPlaneU) {
@@ -43,7 +50,7 @@ WAVETILE_WITH_FMA __attribute__((flatten)) void read_faces(const ReadArea& area,
 // `across` is the distance to the next cell along the line of interpolation.
 WAVETILE_WITH_FMA void centre_row(const std::array<const float*, 4>& faces, const float* update, Index across,
                                   Index count, float* centres) {
-  const auto [far_low, low, high, far_high] = faces;
+  const float *far_low = faces[0], *low = faces[1], *high = faces[2], *far_high = faces[3];
 #pragma omp simd
   for (Index n = 0; n < count; ++n) {
     centres[n] = ReadArea::centred({far_low[n], low[n], high[n], far_high[n]},

@@ -26,7 +26,8 @@ struct ReadArea {
   // linearly beside a wall or a cell whose z field is held at zero. `updates` are the z field's update coefficients in
   // the three cells between the faces, which are zero in such a cell.
   [[nodiscard]] static WAVETILE_INLINE float centred(const float (&faces)[4], const float (&updates)[3]) {
-    const float least = std::min(std::min(std::fabs(updates[0]), std::fabs(updates[1])), std::fabs(updates[2]));
+    const float least_beside = std::min(std::fabs(updates[0]), std::fabs(updates[2]));
+    const float least = std::min(least_beside, std::fabs(updates[1]));
     const float outer = least == 0 ? 0 : 1;
     return ((8 + outer) * (faces[1] + faces[2]) - outer * (faces[0] + faces[3])) / 16;
   }

@@ -31,7 +31,10 @@ struct WeightedSums {
 
   WAVETILE_INLINE void operator()(Index n, Index job) const {
     const Index first = job * kSamplesInAJob;
-    if (first + kSamplesInAJob <= signals.length) return add<kSamplesInAJob>(n, first);
+    if (first + kSamplesInAJob <= signals.length) {
+      add<kSamplesInAJob>(n, first);
+      return;
+    }
     for (Index t = first; t < signals.length; ++t) add<1>(n, t);
   }
 

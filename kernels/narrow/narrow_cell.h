@@ -13,7 +13,7 @@ struct NarrowTerm : Term {
   // The coupled_fields() of the cell's centre, and this step's drive.
   enum Work : std::uint8_t { kHighX, kHighY, kLowX, kLowY, kDriveU, kDriveV, kDriveZ, kWorks };
   // The three PmlCoefficients, for two axes and two PmlPoints.
-  enum Coefficient : std::uint8_t { kPmlProfiles, kCoefficients = 12 };
+  enum Coefficient : std::uint8_t { kPmlProfiles = 0, kCoefficients = 12 };
 
   static WAVETILE_INLINE constexpr Coefficient pml_plane(int axis, PmlPoints points, int n) {
     return static_cast<Coefficient>((2 * axis + static_cast<int>(points)) * 3 + n);

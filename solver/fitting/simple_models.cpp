@@ -9,7 +9,7 @@ namespace wavetile {
 
 std::optional<Material> constant_model(double frequency, Complex value, const PermittivitySamples& samples) {
   constexpr double kMostError = 0.01;
-  const Material material{.permittivity = value.real(), .conductivity = value.imag() * kTwoPi * frequency * kEps0};
+  Material material{.permittivity = value.real(), .conductivity = value.imag() * kTwoPi * frequency * kEps0};
   if (value.real() < 1 || value.imag() < 0 || rms_error(material, samples) > kMostError) return std::nullopt;
   return material;
 }
@@ -28,7 +28,7 @@ std::optional<Material> lossless_drude_model(const PermittivitySamples& samples)
   const double limit = y.mean() - slope * x.mean();
   if (!(slope < 0 && limit >= 1 && -slope < kHighestCutOff * kHighestCutOff * limit)) return std::nullopt;
 
-  const Material material{.permittivity = limit, .drude = {{lowest * std::sqrt(-slope), 0}}};
+  Material material{.permittivity = limit, .drude = {{lowest * std::sqrt(-slope), 0}}};
   const double dispersion = rms_error({.permittivity = y.mean()}, samples);
   if (dispersion <= kNegligible || rms_error(material, samples) > std::min(dispersion / 20, kMostError))
     return std::nullopt;

@@ -58,7 +58,10 @@ void TrapezoidMap::cut_part(std::size_t level, Point origin, const ConvexWindow&
   clip_edges(parts_[level], origin, window);
   const bool is_crowded = edges_.size() > (level == 0 ? kMostInAWindow : kMostInAHalf) && level < kMostLevels;
   const std::optional<HalfPlane> line = is_crowded ? halving_line(window, edges_) : std::nullopt;
-  if (!line) return add_rows(parts_[level], origin, window);
+  if (!line) {
+    add_rows(parts_[level], origin, window);
+    return;
+  }
   if (parts_.size() == level + 1) parts_.emplace_back();
   const auto cut_half = [&](const HalfPlane& side) {
     const ConvexWindow half = window.part_in(side);

@@ -154,8 +154,10 @@ class InPlaneBuilder {
       }
       for_each_cell(region.clipped(cells), [&](Index i, Index j) {
         const std::optional<int> material = geometry_.evident_material(i, j, window_of(kind, 0.5, 0.5));
-        if (!material || !is_clear_of_walls || table_[*material].in_plane.is_dispersive() || !is_plain(i, j))
-          return add_link(kind, i, j);
+        if (!material || !is_clear_of_walls || table_[*material].in_plane.is_dispersive() || !is_plain(i, j)) {
+          add_link(kind, i, j);
+          return;
+        }
         const double inverse = 1 / table_[*material].in_plane.epsilon_inf;
         links_(kind, i, j) = {inverse, inverse, inverse};
       });
@@ -305,7 +307,10 @@ class InPlaneBuilder {
       const double xx = std::abs(cross) / 4 * squared_wall_factor(grid_, kXLink, i, x_row);
       const double yy = std::abs(cross) / 4 * squared_wall_factor(grid_, kYLink, y_column, j);
       if (xx == 0 || yy == 0) return;
-      if (has_corners_) return add_corner(i, j, x_row, y_column, std::copysign(std::sqrt(xx * yy), cross));
+      if (has_corners_) {
+        add_corner(i, j, x_row, y_column, std::copysign(std::sqrt(xx * yy), cross));
+        return;
+      }
       add_element({i, x_row, static_cast<int>(y_column - i), static_cast<int>(j - x_row),
                    static_cast<float>(std::sqrt(xx)), static_cast<float>(std::copysign(std::sqrt(yy), cross))},
                   ScalarMedium{});

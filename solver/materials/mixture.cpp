@@ -17,7 +17,10 @@ void Mixture::measure(Index i, Index j, const Window& window, const Box& bounds)
   parts_.clear();
   pec_share_ = 0;
   knows_facets_ = false;
-  if (const std::optional<int> material = geometry_.evident_material(i, j, bounds)) return add_area(*material, 1);
+  if (const std::optional<int> material = geometry_.evident_material(i, j, bounds)) {
+    add_area(*material, 1);
+    return;
+  }
   const Point origin = geometry_.centre(i, j);
   window_.assign(window);
   is_simple_ = measure_simply(geometry_.region_of(i, j), origin, bounds);

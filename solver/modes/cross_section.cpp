@@ -35,8 +35,9 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
   bool has_plasmons = false;
   double highest = 0;
   std::optional<Complex> lightest;
-  for (std::vector<Complex>* values : {&links_, &coupling_, &mass_, &diagonal_}) values->reserve(cells.size());
-  for (const StripCell& cell : cells.first(last + 1)) links_.push_back(cell.along_inverse);
+  for (std::vector<Complex>* values : {&coupling_, &mass_, &diagonal_}) values->reserve(cells.size());
+  links_.resize(last + 1);
+  std::ranges::transform(cells.first(last + 1), links_.begin(), &StripCell::along_inverse);
   for (Index n = 1; n <= last; ++n) {
     const StripCell& cell = cells[n];
     coupling_.push_back(coupling_after(n));

@@ -82,7 +82,8 @@ std::vector<double> prediction_filter(SeriesRows series, Index order) {
 
 double prediction_cost(Index order, Index length) {
   const auto size = static_cast<double>(order);
-  return size * (static_cast<double>(SeriesRows::kWidth * (length - order / 2)) + size * size / 6);
+  const Index products = SeriesRows::kWidth * (length - order / 2);
+  return size * (static_cast<double>(products) + size * size / 6);
 }
 
 WAVETILE_WITH_FMA double filtered_power(SeriesRows series, std::span<const double> taps) {

@@ -19,7 +19,7 @@ namespace {
 
 // Filters up to this order cost next to nothing to fit.
 constexpr Index kShortOrder = 64;
-constexpr Index kLeastOrder = 8;
+constexpr Index kLeastTailOrder = 8;
 
 // A run that ends at the energy share `decay` leaves its spectra wrong by about the root of that. The tail of a high-Q
 // mode magnifies rounding noise beyond that, so the default is looser.
@@ -71,7 +71,7 @@ std::optional<Extrapolation> Extrapolation::start(const Scene& scene, const Time
   for (const auto& monitor : monitors) {
     if (TailSummer* const summer = monitor->tail_summer()) summers.push_back(summer);
   }
-  const auto lacks_room = [](const TailSummer* summer) { return summer->most_tail_order() < kLeastOrder; };
+  const auto lacks_room = [](const TailSummer* summer) { return summer->most_tail_order() < kLeastTailOrder; };
   if (!may_sum_tails(scene) || summers.empty() || std::ranges::any_of(summers, lacks_room)) return std::nullopt;
   return Extrapolation(scene, times, std::move(summers), fields, comm);
 }
@@ -134,7 +134,7 @@ std::vector<Index> Extrapolation::orders_to_fit(Index step) {
   const Index room = (times_.cap - times_.cap / 7 - step) / witnesses_.spacing();
   const Index longest = std::min({affordable_order(step), readings * 3 / 4, room});
   std::vector<Index> orders;
-  for (Index order = kLeastOrder; order <= std::min(longest, kShortOrder); order *= 2) orders.push_back(order);
+  for (Index order = kLeastTailOrder; order <= std::min(longest, kShortOrder); order *= 2) orders.push_back(order);
   if (longest > kShortOrder && step >= state_.next_long_fit) {
     state_.next_long_fit = step + step / 3;
     if (longest / 2 > kShortOrder) orders.push_back(longest / 2);

@@ -83,7 +83,7 @@ void Wavefront::take_in(const Scan& scan) {
     const auto of_row = marks.subspan(row * columns, columns);
     const Index first = std::ranges::find(of_row, 1) - of_row.begin();
     if (first == columns) continue;
-    const Index end = of_row.rend() - std::find(of_row.rbegin(), of_row.rend(), 1);
+    const Index end = of_row.rend() - std::ranges::find(of_row.rbegin(), of_row.rend(), 1);
     const Index y = scan.cells.y0 + row * kScanHeight;
     seen_ = seen_.joined({scan.cells.x0 + first * kScanWidth, y, scan.cells.x0 + end * kScanWidth, y + kScanHeight});
   }

@@ -29,7 +29,10 @@ std::vector<Complex> short_fft(std::vector<Complex> values, FftSign sign) {
 // The choice goes by the length alone, so that a row's rounding does not depend on the rows beside it.
 void short_fft(Rows<Complex> rows, FftSign sign) {
   constexpr Index kLongest = 1 << 11;
-  if (rows.length > kLongest) return fft<double>(*Device::cpu(1), rows, sign);
+  if (rows.length > kLongest) {
+    fft<double>(*Device::cpu(1), rows, sign);
+    return;
+  }
   for (Index r = 0; r < rows.count; ++r) unplanned_fft(rows.row(r), rows.length, sign);
 }
 

@@ -11,8 +11,9 @@ namespace wavetile {
 
 std::vector<double> upsampling_weights(Index factor) {
   std::vector<double> weights(kUpsamplingTaps * factor);
+  constexpr Index kTapsBefore = kUpsamplingTaps / 2 - 1;
   for (Index step = 0; step < factor; ++step) {
-    const double at = static_cast<double>((kUpsamplingTaps / 2 - 1) * factor + step) / static_cast<double>(factor);
+    const double at = static_cast<double>(kTapsBefore * factor + step) / static_cast<double>(factor);
     for (const auto [tap, weight] : lagrange_weights(at, 0, kUpsamplingTaps)) weights[tap * factor + step] = weight;
   }
   return weights;

@@ -28,7 +28,7 @@ TEST(LinearPrediction, CancelsTheExponentialsThatTheSeriesShare) {
   EXPECT_EQ(taps.back(), 1);
   for (const std::complex<double> ratio : ratios) {
     std::complex<double> gain;
-    for (auto tap = taps.rbegin(); tap != taps.rend(); ++tap) gain = gain * ratio + *tap;
+    for (std::size_t n = taps.size(); n-- > 0;) gain = gain * ratio + taps[n];
     EXPECT_LT(std::abs(gain), 1e-8);
   }
   EXPECT_LT(filtered_power(series, taps), 1e-14);

@@ -206,7 +206,8 @@ TEST(Ending, ForeseesItsStepFromTheFallOfTheEnergy) {
   simulate(wavetile::Run(model), *Device::cpu(1), results, {}, {keep});
   const auto steps = static_cast<double>(reports.back().step);
   EXPECT_GT(steps, 4.0 * static_cast<double>(reports.front().expected_steps));
-  EXPECT_NEAR(static_cast<double>(reports[reports.size() / 2].expected_steps) / steps, 1, 0.1);
+  const Progress& halfway = reports[reports.size() / 2];
+  EXPECT_NEAR(static_cast<double>(halfway.expected_steps) / steps, 1, 0.1);
   for (const Progress& report : reports) EXPECT_GT(report.expected_steps, report.step);
 }
 
