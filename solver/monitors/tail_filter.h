@@ -39,6 +39,10 @@ class TailSummer {
   // The longest filter that it has room for, or 0 if it has none for a second copy of its sums.
   [[nodiscard]] virtual Index most_tail_order() const = 0;
 
+  // The rms over the monitor's points of the amplitudes so far, in V/m, at the frequency where it is largest. It waits
+  // for the device.
+  virtual double largest_amplitude() = 0;
+
   // Call it at the filters' first step. The plain sums go on beside the completed ones.
   virtual void begin_tail(const TailFilters& filters) = 0;
   // Call it at the first filter's last step. How far the two results differ, relative to the amplitudes at the worst

@@ -133,6 +133,15 @@ double Convergence::change_since_last_asked() {
   return is_first ? kUnknown : worst_share(changes, sizes);
 }
 
+double Convergence::largest_amplitude() const {
+  double largest = 0;
+  for (Index first = 0; first < steady_.frequency_count(); first += kBlockFrequencies) {
+    for (const auto& now : amplitudes(sums_.dft().sums(), sums_.last_sample(), first))
+      largest = std::max(largest, rms(now));
+  }
+  return largest;
+}
+
 // In a resonance's dip the tail all but cancels the rest of the sum, so a size is at least the tail's.
 double Convergence::branch_difference() const {
   std::vector<double> differences, sizes;

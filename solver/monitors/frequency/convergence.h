@@ -31,6 +31,8 @@ class Convergence {
   [[nodiscard]] double change_since_last_asked();
   // How much the amplitudes would still change if the run went on, extrapolated from the latest marks.
   [[nodiscard]] double likely_error() const;
+  // The largest rms amplitude at any frequency, in V/m.
+  [[nodiscard]] double largest_amplitude() const;
   // How far the first two branches of the sums differ.
   [[nodiscard]] double branch_difference() const;
 

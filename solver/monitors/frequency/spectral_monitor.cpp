@@ -174,6 +174,11 @@ Index SpectralMonitor::most_tail_order() const {
   return result_sum_bytes().second > kMostCopiedBytes ? 0 : std::min(kMostTailOrder, kMostWeights / frequency_count());
 }
 
+double SpectralMonitor::largest_amplitude() {
+  flush();
+  return convergence_->largest_amplitude();
+}
+
 void SpectralMonitor::begin_tail(const TailFilters& filters) {
   PhasorSums& results = flushed_results();
   tail_filters_ = filters;

@@ -75,6 +75,7 @@ class SpectralMonitor : public Monitor, private TailSummer {
  private:
   [[nodiscard]] Index sample_stride() const override { return steady_.stride(); }
   [[nodiscard]] Index most_tail_order() const override;
+  double largest_amplitude() override;
   void begin_tail(const TailFilters& filters) override;
   double tail_disagreement() override;
   void drop_tail() override;

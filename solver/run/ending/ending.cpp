@@ -46,7 +46,7 @@ class Ending::Tests {
     bool asks = step >= times_.earliest_end() && times_.is_check(step);
     if (extrapolation_) {
       if (measures) extrapolation_->note_energy(step, share);
-      extrapolation_->observe(step);
+      extrapolation_->observe(step, extrapolation_->trial_end() == step ? faintness() : 1);
       tails = extrapolation_->has_succeeded() ? Settling::Tails::kSummed : Settling::Tails::kSought;
       asks |= extrapolation_->trial_end() == step;
     }
@@ -69,14 +69,26 @@ class Ending::Tests {
   }
 
  private:
+  double faintness() { return settling_.faintest_amplitude() / energy_.peak_field(); }
+
   // Before a wave can have crossed the whole domain, the monitors must confirm that it has passed them. They are asked
   // ahead of time, so that they have something to compare with.
   bool has_decayed(Index step, double share) {
     constexpr double kNearlyDecayed = 1e4;
     const double decay = model_.run.decay;
-    if (step >= times_.earliest_end()) return share <= decay;
-    return step >= times_.earliest_decay && share <= kNearlyDecayed * decay && settling_.is_quiet(step) &&
-           share <= decay;
+    const bool may_end = step >= times_.earliest_end() ||
+                         (step >= times_.earliest_decay && share <= kNearlyDecayed * decay && settling_.is_quiet(step));
+    return may_end && share <= decay && !may_hide_an_echo(step, share);
+  }
+
+  // Behind a shield or in lossy ground, a monitor's whole signal may be no stronger than the field that is left. The
+  // wait is limited, because such a signal may also be mere rounding noise.
+  bool may_hide_an_echo(Index step, double share) {
+    constexpr double kFaint = 0.03;
+    constexpr Index kMostCrossings = 5;
+    if (model_.format == 1 || step >= times_.sources_end + kMostCrossings * times_.crossing) return false;
+    const double relative = faintness() / kFaint;
+    return share > model_.run.decay * relative * relative;
   }
 
   const Model& model_;

@@ -31,7 +31,8 @@ Index EnergyDecay::next_stop(Index step) const {
 void EnergyDecay::observe(Index step) {
   if (measures_at(step + times_.lag)) estimator_.remember();
   if (!measures_at(step)) return;
-  const double energy = estimator_.measure();
+  const auto [energy, largest_field] = estimator_.measure();
+  peak_field_ = std::max(peak_field_, largest_field);
   peak_energy_ = std::max(peak_energy_, energy);
   if (peak_energy_ > 0) share_ = energy / peak_energy_;
   if (step < times_.sources_end || !(energy > 0)) return;

@@ -23,12 +23,14 @@ class EnergyDecay {
 
   // The energy of the changing field over its peak, at the last check, once there has been any.
   [[nodiscard]] std::optional<double> share() const { return share_; }
+  // The strongest field that any check has found, in V/m.
+  [[nodiscard]] double peak_field() const { return peak_field_; }
   // The step at which the share will reach `run.decay`, if it goes on falling as it has since the sources ended.
   [[nodiscard]] std::optional<Index> likely_end() const;
 
   // The first holds what every format has.
   void serialize_energy(Archive& archive);
-  void serialize_trend(Archive& archive) { archive.serialize(free_readings_, extra_check_); }
+  void serialize_trend(Archive& archive) { archive.serialize(free_readings_, extra_check_, peak_field_); }
 
  private:
   [[nodiscard]] Index next_check(Index step) const;
@@ -37,7 +39,7 @@ class EnergyDecay {
   const Timetable& times_;
   EnergyEstimator estimator_;
 
-  double peak_energy_ = 0;
+  double peak_energy_ = 0, peak_field_ = 0;
   std::optional<double> share_;
   std::vector<EnergyReading> free_readings_;  // those after the sources' end
   Index extra_check_ = 0;

@@ -18,8 +18,12 @@ class EnergyEstimator {
 
   // Reads the earlier of the two steps.
   void remember();
-  // Reads the later step, waits for the device, and returns the energy.
-  [[nodiscard]] double measure();
+  struct Reading {
+    double energy = 0;
+    double largest_field = 0;  // in V/m: the field in vacuum with the energy density of the strongest sample
+  };
+  // Reads the later step, and waits for the device.
+  [[nodiscard]] Reading measure();
 
   void serialize(Archive& archive);
 

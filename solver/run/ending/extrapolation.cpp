@@ -103,10 +103,10 @@ bool Extrapolation::decides_at(Index step) const {
   return next_stop(step - 1) == step && step >= trial_end().value_or(state_.next_fit);
 }
 
-void Extrapolation::observe(Index step) {
+void Extrapolation::observe(Index step, double faintness) {
   if (next_stop(step - 1) != step) return;
   witnesses_.read();
-  if (trial_end() == step) judge_trial();
+  if (trial_end() == step) judge_trial(faintness);
   if (trial_end()) return;
   if (step >= state_.next_fit) search(step);
   // A filter tells modes apart only if it spans their beats, so the longest one spans a fifth of the run or more.
@@ -196,9 +196,12 @@ void Extrapolation::search(Index step) {
   for (TailSummer* summer : summers_) summer->begin_tail(trial_);
 }
 
-void Extrapolation::judge_trial() {
+// What the filter leaves may be an echo on its way to a monitor, so it must be small beside a faint monitor's signal
+// too.
+void Extrapolation::judge_trial(double faintness) {
+  constexpr double kFaint = 0.1;
   const std::vector<double>& taps = trial_[0].taps;
-  double error = residue_of(taps, fewest_positions(std::ssize(taps) - 1) / 2);
+  double error = residue_of(taps, fewest_positions(std::ssize(taps) - 1) / 2) / std::min(1.0, faintness / kFaint);
   // Ranks on different processors might round a close call differently.
   for (TailSummer* summer : summers_) {
     if (error <= tolerance_) error = std::max(comm_.broadcast(summer->tail_disagreement()), error);

@@ -23,8 +23,9 @@ class Extrapolation {
   [[nodiscard]] Index next_stop(Index step) const;
   // Whether observe() may consult the monitors at this step.
   [[nodiscard]] bool decides_at(Index step) const;
-  // Call it at least at each step that next_stop() gives.
-  void observe(Index step);
+  // Call it at least at each step that next_stop() gives. At trial_end(), `faintness` is the faintest monitor's
+  // amplitude over the field's peak.
+  void observe(Index step, double faintness);
   // Tells it the field's energy over its peak, as measured on far more points than the witnesses have.
   void note_energy(Index step, double share) { state_.energy = {step, share}; }
 
@@ -57,7 +58,7 @@ class Extrapolation {
   // What the taps leave of the witnesses at the last `count` readings, as a share of their peak amplitude.
   [[nodiscard]] double residue_of(const std::vector<double>& taps, Index count);
   void search(Index step);
-  void judge_trial();
+  void judge_trial(double faintness);
 
   const Timetable& times_;
   std::vector<TailSummer*> summers_;

@@ -57,6 +57,16 @@ bool Settling::is_quiet(Index step) {
   return answer.change && *answer.change <= kLittle * tolerance_;
 }
 
+double Settling::faintest_amplitude() {
+  double faintest = std::numeric_limits<double>::infinity();
+  for (const auto& monitor : monitors_) {
+    TailSummer* const spectrum = monitor->tail_summer();
+    const double amplitude = spectrum != nullptr ? spectrum->largest_amplitude() : 0;
+    if (amplitude > 0) faintest = std::min(faintest, amplitude);
+  }
+  return comm_.broadcast(faintest);
+}
+
 void Settling::serialize(Archive& archive) {
   archive.serialize(last_change_);
   if (model_.format > 1) archive.serialize(next_asking_);

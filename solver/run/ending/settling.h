@@ -23,6 +23,9 @@ class Settling {
   // Whether every monitor has seen a field, and has changed little since it was last asked.
   [[nodiscard]] bool is_quiet(Index step);
 
+  // The least, among the spectra that have seen any field, of their largest amplitudes in V/m. Infinite if none has.
+  [[nodiscard]] double faintest_amplitude();
+
   void serialize(Archive& archive);
 
  private:

@@ -125,6 +125,19 @@ TEST(Ending, WaitsForNoCrossingOfAWideDomainUnlessAProbeListens) {
   EXPECT_GT(steps_of(simulate(model)), 3 * steps_of(results) / 2);
 }
 
+// The wave reaches the monitor 90 dB down, and a wall sends back an echo that is hardly weaker.
+TEST(Ending, WaitsForTheEchoOfAFaintSignal) {
+  Model model = lit_strip(0.02);
+  model.domain.x = {-0.5, 26};
+  model.boundaries.x_max = Boundary::kPec;
+  add_object(model, Rectangle{Place{Interval{0, 20}}}, {.name = "haze", .conductivity = 2.75e-3});
+  model.monitors = {{"behind", DftSpec{kRadioTones}, at(21, 0.01)}};
+  const MemorySink results = simulate(model);
+  model.run.steps = 30'000;
+  EXPECT_LT(largest_difference(results.complex("/monitors/behind/Ez"), simulate(model).complex("/monitors/behind/Ez")),
+            2e-3);
+}
+
 TEST(Ending, ComesOnceTheBandsAccountForTheRinging) {
   Model model{.domain = {.x = {-0.125, 0.125}, .y = {-0.125, 0.125}, .cell = 0.01},
               .boundaries = {Boundary::kPeriodic, Boundary::kPeriodic, Boundary::kPeriodic, Boundary::kPeriodic},
