@@ -44,7 +44,7 @@ class CpuPassRunner final : public PassRunner {
 
   // First-touch placement: Linux puts a page on the NUMA node of the thread that first writes to it. A single thread
   // leaves that to the passes, which touch no memory beyond the waves.
-  void claim_memory(const Pass& pass) override {
+  void begin_run(const Pass& pass) override {
     quiet_.forget_run();
     if (rings_.size() == 1 && !steps_all_cells_) return;
     run_shares(static_cast<int>(rings_.size()), [&](int thread) {

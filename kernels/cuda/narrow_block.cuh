@@ -27,7 +27,7 @@ template <class Real, int Components>
 class NarrowBlock {
   using Values = ThreadValues<Real, Components>;
   using Pole = typename Values::Pole;
-  static constexpr int kParts = sizeof(Real) / sizeof(float);
+  static constexpr int kParts = kPartsOf<Real>;
   static constexpr int kThreads = kNarrowThreads<Real, Components>;
   // What a warp computes unless all its cells are plain, and what only the cells that have it compute.
   static constexpr Features kMedia =

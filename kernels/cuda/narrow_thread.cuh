@@ -25,6 +25,9 @@ WAVETILE_INLINE BothParts mul_add(BothParts a, BothParts b, BothParts c) {
 
 namespace cuda {
 
+template <class Real>
+inline constexpr int kPartsOf = std::is_same_v<Real, float> ? 1 : 2;
+
 // `part_size` floats lie between the two parts in memory.
 __device__ __forceinline__ void load_parts(float& value, const float* from, Index /*part_size*/) { value = *from; }
 __device__ __forceinline__ void load_parts(BothParts& value, const float* from, Index part_size) {
@@ -74,7 +77,7 @@ inline constexpr int kNearPoles = 4, kFarPoles = 12;
 template <class Real, int Components>
 struct FarValues {
   ThreadPole<Real, Components == 0 ? 1 : Components> poles[kFarPoles];
-  float element_states[sizeof(Real) / sizeof(float)][kMostCellElementState];  // for each part
+  float element_states[kPartsOf<Real>][kMostCellElementState];  // for each part
 };
 
 // `Components` is that of the problem's poles. It is 0 if there are no poles, no in-plane media and no elements.

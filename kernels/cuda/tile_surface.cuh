@@ -100,7 +100,7 @@ class TileSurface {
   // Steps the elements from the changes of the fluxes, and sums their fields. The whole block calls it.
   __device__ __forceinline__ void step() const {
     const SurfaceLists at = lists();
-    float* states = list<float>(at.states);
+    auto* states = list<float>(at.states);
     __syncthreads();
     for_each(at.elements, [&](int n) {
       const ElementRecord record = list<ElementRecord>(0)[n];

@@ -50,8 +50,9 @@ class PassRunner {
  public:
   virtual ~PassRunner() = default;
   virtual void run(const Pass& pass) = 0;
-  // Places the states' memory near the threads that will step it. Call it before the first pass, while both are zero.
-  virtual void claim_memory(const Pass& /*pass*/) {}
+  // Call it before each run's first pass, while both states are zero. A CPU then forgets where the last run's waves
+  // were, and places the states' memory near the threads that will step it.
+  virtual void begin_run(const Pass& /*pass*/) {}
   [[nodiscard]] virtual bool can_repeat() const { return false; }
 };
 

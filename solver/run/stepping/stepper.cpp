@@ -59,7 +59,7 @@ void Stepper::reset(const Workload& workload, Pass idle_pass) {
   }
   revision_ = plan_.revision();
   for (Tiling* tiling : {edges_.get(), interior_.get()}) {
-    if (tiling != nullptr) tiling->claim_memory(idle_pass);
+    if (tiling != nullptr) tiling->begin_run(idle_pass);
   }
   wavefront_.reset();
   const bool can_skip_tiles = interior_ && !interior_->is_resident();
