@@ -28,7 +28,7 @@ class Tiling {
   [[nodiscard]] const std::string& census() const { return census_; }
   [[nodiscard]] bool is_resident() const { return is_resident_; }
   [[nodiscard]] bool can_repeat() const { return runner_->can_repeat(); }
-  void begin_run(const Pass& pass) { runner_->claim_memory(pass); }
+  void begin_run(const Pass& pass) { runner_->begin_run(pass); }
   void run(const Pass& pass) { runner_->run(pass); }
 
  private:
