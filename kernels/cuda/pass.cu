@@ -131,7 +131,10 @@ class GpuPassRunner final : public PassRunner {
       launches_.emplace_back(gpu_, kernel, kind, arguments, blocks);
       arguments.first_tile += tiles;
     };
-    if (arguments.lists.is_resident) return add(TileKernel::kRegister, resident_kernel());
+    if (arguments.lists.is_resident) {
+      add(TileKernel::kRegister, resident_kernel());
+      return;
+    }
     add(TileKernel::kScratch, tile_kernel<TileKernel::kScratch>());
     add(TileKernel::kSurfaces, tile_kernel<TileKernel::kSurfaces>());
     add(TileKernel::kDispersive, tile_kernel<TileKernel::kDispersive>());
