@@ -30,6 +30,8 @@ struct MonitorTraits {
   std::optional<Direction> direction;
   // Whether it reports nothing but the power through its place, so that a phase error in a half-space does no harm.
   bool is_power_only = false;
+  // Where it reads the grid, if that is not its own place. Its own place may then lie outside the domain.
+  std::optional<Place> from;
 
   [[nodiscard]] bool records_in_time() const { return !frequencies && !resonance_band; }
 };
@@ -102,6 +104,8 @@ struct MonitorSpec {
   Place place;
 
   [[nodiscard]] MonitorTraits traits() const { return kind.has_value() ? kind.traits() : MonitorTraits{}; }
+  // Where it reads the grid.
+  [[nodiscard]] Place read_place() const { return traits().from.value_or(place); }
   // Its path in a config, for errors.
   [[nodiscard]] std::string key() const { return "monitors." + name; }
   // Its path in a result.

@@ -215,7 +215,7 @@ class LimitFinder {
       if (current != nullptr && is_electric(*current->component)) add_layer_at(model_.sources[k].place, source_key(k));
     }
     for (const MonitorSpec& monitor : model_.monitors) {
-      if (std::ranges::any_of(monitor.traits().fields, is_electric)) add_layer_at(monitor.place, monitor.key());
+      if (std::ranges::any_of(monitor.traits().fields, is_electric)) add_layer_at(monitor.read_place(), monitor.key());
     }
   }
 

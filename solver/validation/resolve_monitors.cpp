@@ -55,7 +55,7 @@ void resolve_monitors(Model& model) {
     if (!monitor.kind.has_value()) throw InputError(key + ".type", "give the monitor a type");
     monitor.kind.resolve(monitor.place, model, key);
     if (const auto frequencies = monitor.traits().frequencies) require_frequencies(*frequencies, key);
-    fit_into_domain(monitor.place, model, key);
+    if (!monitor.traits().from) fit_into_domain(monitor.place, model, key);
   }
 }
 

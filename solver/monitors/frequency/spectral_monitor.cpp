@@ -232,7 +232,7 @@ void SpectralMonitor::report_likely_error(Index steps) {
   output_->post([group = spec_.group(), error](ResultSink& sink) { sink.set_attribute(group, "likely_error", error); });
   const char* const remedy =
       fixed_steps(scene().model.run, grid()) ? "run for longer" : "lower run.decay, or set a longer run.time";
-  if (std::isinf(estimate) && lies_in_metal(scene(), spec_.place)) {
+  if (std::isinf(estimate) && lies_in_metal(scene(), spec_.read_place())) {
     spdlog::warn(
         "{}: this monitor lies inside pec, or in a conductor whose skin is thinner than a cell, and no field "
         "reaches it; move it into the open",

@@ -44,8 +44,8 @@ double longest_direct_way(const Model& model, const Grid& grid) {
   double longest = 0;
   for (const SourceSpec& source : model.sources) {
     for (const MonitorSpec& monitor : model.monitors) {
-      longest = std::max(longest, std::hypot(gap(grid.x, source.place.x, monitor.place.x),
-                                             gap(grid.y, source.place.y, monitor.place.y)));
+      const Place read = monitor.read_place();
+      longest = std::max(longest, std::hypot(gap(grid.x, source.place.x, read.x), gap(grid.y, source.place.y, read.y)));
     }
   }
   return longest;
