@@ -11,6 +11,7 @@
 
 #include "solver/model/material.h"
 #include "solver/model/monitor_spec.h"
+#include "solver/model/s_matrix_spec.h"
 #include "solver/model/shape.h"
 #include "solver/model/source_spec.h"
 
@@ -73,6 +74,7 @@ struct Model {
   std::vector<GeometryEntry> geometry;
   std::vector<SourceSpec> sources;
   std::vector<MonitorSpec> monitors;
+  std::optional<SMatrixSpec> s_matrix;  // in place of sources
   RunSpec run;
   LengthUnit length_unit = LengthUnit::kM;  // only for showing lengths to the user
   int format = kFormat;                     // lower when stored work is resumed; no config can set it
@@ -85,6 +87,11 @@ inline Interval extent_y(const Place& place, const Domain& domain) { return plac
 
 // The key of a source, such as "sources.0".
 inline std::string source_key(std::size_t index) { return "sources." + std::to_string(index); }
+// The same, or the key of the port that the source feeds.
+inline std::string source_key(const Model& model, std::size_t index) {
+  const std::string& port = model.sources[index].port;
+  return port.empty() ? source_key(index) : PortSpec{.name = port}.key();
+}
 
 // The indices of the background and of every material that the geometry names, each once. Of a permittivity map's many
 // levels, only the lowest and the highest are listed.

@@ -102,14 +102,15 @@ struct MonitorSpec {
   std::string name;
   MonitorKind kind;
   Place place;
+  bool is_port = false;  // whether it was made to read the S-matrix's port of that name
 
   [[nodiscard]] MonitorTraits traits() const { return kind.has_value() ? kind.traits() : MonitorTraits{}; }
   // Where it reads the grid.
   [[nodiscard]] Place read_place() const { return traits().from.value_or(place); }
   // Its path in a config, for errors.
-  [[nodiscard]] std::string key() const { return "monitors." + name; }
+  [[nodiscard]] std::string key() const { return (is_port ? "s_matrix.ports." : "monitors.") + name; }
   // Its path in a result.
-  [[nodiscard]] std::string group() const { return "/monitors/" + name; }
+  [[nodiscard]] std::string group() const { return (is_port ? "/ports/" : "/monitors/") + name; }
 };
 
 }  // namespace wavetile

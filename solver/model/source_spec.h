@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <variant>
 
 #include "solver/model/field.h"
@@ -31,6 +32,8 @@ struct ModeSourceSpec {
   std::optional<Direction> direction;
   int mode = 1;
   std::optional<double> angle;
+  // If above 0, the mode is launched only from this frequency up, in Hz. An S-matrix sets it, and no config can.
+  double lowest_frequency = 0;
 };
 
 struct SourceSpec {
@@ -39,6 +42,7 @@ struct SourceSpec {
   double amplitude = 1;
   double delay = 0;
   std::optional<WaveformSpec> waveform;
+  std::string port;  // the name of the S-matrix's port that it feeds, if it was made for one
 };
 
 }  // namespace wavetile
