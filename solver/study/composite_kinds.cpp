@@ -1,0 +1,20 @@
+// The list of the kinds of job that take several runs.
+#include "solver/study/composite_kinds.h"
+
+#include <vector>
+
+namespace wavetile {
+
+std::unique_ptr<Composite> composite_of(const Model& model) {
+  // Each returns null for a model that is not of its kind, and refuses by name one that is also of a later kind.
+  using Maker = std::unique_ptr<Composite> (*)(const Model&);
+  const std::vector<Maker> kinds{
+      // One line for each kind.
+  };
+  for (const Maker make : kinds) {
+    if (std::unique_ptr<Composite> composite = make(model)) return composite;
+  }
+  return nullptr;
+}
+
+}  // namespace wavetile
