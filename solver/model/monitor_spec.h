@@ -102,6 +102,8 @@ struct MonitorSpec {
   std::string name;
   MonitorKind kind;
   Place place;
+  // Beside an S-matrix: the one input whose run it records. Without one it records each run; see recorded_monitors().
+  std::optional<std::string> input;
   bool is_port = false;  // whether it was made to read the S-matrix's port of that name
 
   [[nodiscard]] MonitorTraits traits() const { return kind.has_value() ? kind.traits() : MonitorTraits{}; }

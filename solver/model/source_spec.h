@@ -32,8 +32,6 @@ struct ModeSourceSpec {
   std::optional<Direction> direction;
   int mode = 1;
   std::optional<double> angle;
-  // If above 0, the mode is launched only from this frequency up, in Hz. An S-matrix sets it, and no config can.
-  double lowest_frequency = 0;
 };
 
 struct SourceSpec {
