@@ -66,7 +66,6 @@ void ResumableResult::restore_result() {
 
 void ResumableResult::load(const State& state) {
   state([&](std::span<std::byte> bytes) { reader_->read(bytes); });
-  reader_.reset();
 }
 
 bool ResumableResult::wants_one() {
@@ -104,6 +103,7 @@ std::error_code ResumableResult::write_checkpoint(const State& state) {
 }
 
 void ResumableResult::save(const State& state, bool is_last) {
+  reader_.reset();  // or the file that is replaced would keep its room on the disk
   std::error_code failure;
   try {
     failure = write_checkpoint(state);

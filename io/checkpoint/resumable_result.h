@@ -46,7 +46,7 @@ class ResumableResult final : public CheckpointStore {
   int format_;
   std::chrono::duration<double> interval_;
   bool resumes_ = false;
-  std::optional<CheckpointReader> reader_;  // open until the state has been loaded
+  std::optional<CheckpointReader> reader_;  // open until the next checkpoint
   ResultBackup backup_;
   std::optional<ResultFile> file_;
   std::optional<Clock::time_point> last_save_;  // before any save, the time of the first pass

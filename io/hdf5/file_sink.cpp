@@ -67,6 +67,15 @@ void FileSink::set_attribute(const std::string& path, const std::string& name, c
   file_.set_attribute(path, name, value);
 }
 
+DatasetValues FileSink::read(const std::string& path) {
+  const auto lock = begin_change();
+  if (const auto found = open_datasets_.find(path); found != open_datasets_.end()) found->second.write_buffered();
+  const Dataset dataset = Dataset::open(file_, path);
+  if (is_complex(dataset.layout().type)) return {dataset.layout(), dataset.read<std::complex<double>>()};
+  const std::vector<double> real = dataset.read<double>();
+  return {dataset.layout(), {real.begin(), real.end()}};
+}
+
 void FileSink::flush_locked() {
   for (auto& [path, open] : open_datasets_) open.write_buffered();
   file_.require_disk_space(0);

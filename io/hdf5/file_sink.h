@@ -23,6 +23,7 @@ class FileSink final : public ResultSink {
   void create(const DatasetLayout& layout) override;
   void write(const std::string& path, const Extents& offset, const Extents& extents, Values values) override;
   void set_attribute(const std::string& path, const std::string& name, const AttributeValue& value) override;
+  DatasetValues read(const std::string& path) override;
 
   // Writes the buffers and flushes the file now. The file then stays unchanged until the sink is used again.
   void flush();

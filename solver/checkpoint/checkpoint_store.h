@@ -14,7 +14,8 @@ class CheckpointStore {
 
   virtual ~CheckpointStore() = default;
 
-  // Whether the run continues from a checkpoint. If so, it calls load() before its first pass.
+  // Whether the run continues from a checkpoint. If so, it calls load() before its first pass. A further call reads
+  // on from where the last one ended.
   [[nodiscard]] virtual bool resumes() const = 0;
   virtual void load(const State& state) = 0;
 

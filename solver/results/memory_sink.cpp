@@ -86,4 +86,9 @@ void MemorySink::serialize(Archive archive) {
   }
 }
 
+void MemorySink::serialize_unfinished(Archive archive) {
+  serialize(archive);
+  for (DatasetLayout& layout : layouts_) archive.serialize(layout.grows);
+}
+
 }  // namespace wavetile

@@ -13,6 +13,7 @@ class MemorySink final : public ResultSink {
   void create(const DatasetLayout& layout) override;
   void write(const std::string& path, const Extents& offset, const Extents& extents, Values values) override;
   void set_attribute(const std::string& path, const std::string& name, const AttributeValue& value) override;
+  DatasetValues read(const std::string& path) override { return {layout(path), complex(path)}; }
 
   // Both are in the order in which they were given. Of two attributes with one path and name, the later counts.
   [[nodiscard]] const std::vector<DatasetLayout>& layouts() const { return layouts_; }
@@ -31,6 +32,8 @@ class MemorySink final : public ResultSink {
 
   // Sweeps store their points in this form, so it cannot change without a new format.
   void serialize(Archive archive);
+  // The same for a result that is still being written, whose datasets may go on growing.
+  void serialize_unfinished(Archive archive);
 
  private:
   std::vector<DatasetLayout> layouts_;

@@ -56,6 +56,12 @@ struct DatasetLayout {
   Index expected_rows = 0;  // an estimate of that axis's final length, or 0
 };
 
+// A whole dataset, in double precision whatever its type.
+struct DatasetValues {
+  DatasetLayout layout;
+  std::vector<std::complex<double>> values;
+};
+
 struct Attribute {
   std::string path, name;
   AttributeValue value;
@@ -71,6 +77,8 @@ class ResultSink {
   virtual void write(const std::string& path, const Extents& offset, const Extents& extents, Values values) = 0;
   // `path` names a dataset, or a group, which is made if need be. "/" is the root.
   virtual void set_attribute(const std::string& path, const std::string& name, const AttributeValue& value) = 0;
+  // Reads back a dataset, with what was written before a checkpoint too. Only a sink that keeps its datasets can.
+  virtual DatasetValues read(const std::string& path) { throw std::logic_error(path + ": this sink cannot be read"); }
 
   // Creates and writes a whole dataset.
   void put(const std::string& path, const Extents& extents, const std::string& units, Values values) {
