@@ -98,4 +98,14 @@ std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, 
   return is_mixed ? std::nullopt : material;
 }
 
+bool may_hold_near(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach,
+                   const std::vector<bool>& materials) {
+  bool holds = false;
+  for_each_period(grid, within_one_period(grid, cells), [&](const Rect& part) {
+    const Point first{static_cast<double>(grid.x.wrap(part.x0)), static_cast<double>(grid.y.wrap(part.y0))};
+    holds = holds || drawing.local_geometry(box_from(first, part, reach)).may_hold(materials);
+  });
+  return holds;
+}
+
 }  // namespace wavetile

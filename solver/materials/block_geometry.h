@@ -63,4 +63,8 @@ Rect within_one_period(const Grid& grid, Rect cells);
 // The material, if there is only one within `reach` cells of these cells' centres.
 std::optional<int> only_material_near(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach);
 
+// Whether any of the materials marked in `materials` may show within `reach` cells of these cells' centres.
+bool may_hold_near(const Drawing& drawing, const Grid& grid, const Rect& cells, double reach,
+                   const std::vector<bool>& materials);
+
 }  // namespace wavetile

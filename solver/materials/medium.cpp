@@ -170,6 +170,11 @@ std::optional<int> Medium::only_material(const Rect& cells) const {
   return only_material_near(parts_->drawing, parts_->grid, seen, parts_->reach());
 }
 
+bool Medium::may_hold(const Rect& cells, const std::vector<bool>& materials) const {
+  const Rect seen = parts_->core_for(cells).grown(kInPlaneMargin);
+  return parts_->wires.reach(seen) || may_hold_near(parts_->drawing, parts_->grid, seen, parts_->reach(), materials);
+}
+
 bool Medium::may_widen_links() const { return parts_->table.movable_epsilon() > 0; }
 
 std::vector<double> Medium::edges_across(bool is_vertical, double position) const {
@@ -200,6 +205,12 @@ bool Medium::is_impenetrable(int material) const {
 const std::vector<Material>& Medium::materials() const { return parts_->materials; }
 
 const std::vector<int>& Medium::stepped_materials() const { return parts_->stepped; }
+
+const Drawing& Medium::drawing() const { return parts_->drawing; }
+
+const SurfaceImpedance& Medium::surface_impedance() const { return parts_->impedance; }
+
+const ThinWires& Medium::thin_wires() const { return parts_->wires; }
 
 int Medium::material_at(Point point) const {
   const Point place{place_in_drawing(parts_->grid.x, point.x), place_in_drawing(parts_->grid.y, point.y)};

@@ -16,6 +16,10 @@
 
 namespace wavetile {
 
+class Drawing;
+class SurfaceImpedance;
+class ThinWires;
+
 // Nothing is stored for each cell: a block is worked out when it is asked for. Any thread may ask.
 class Medium {
  public:
@@ -33,6 +37,10 @@ class Medium {
   // The material of `cells`, if nothing else is near enough to change their coefficients. It costs far less than
   // sample().
   [[nodiscard]] std::optional<int> only_material(const Rect& cells) const;
+
+  // Whether a thin wire, or any of the model's materials that are marked in `materials`, may be near enough to change
+  // the coefficients of `cells`. It costs about as much as only_material().
+  [[nodiscard]] bool may_hold(const Rect& cells, const std::vector<bool>& materials) const;
 
   // Whether any block may have an x_widening or a y_widening.
   [[nodiscard]] bool may_widen_links() const;
@@ -53,6 +61,11 @@ class Medium {
   [[nodiscard]] const std::vector<Material>& materials() const;
   // The indices of the materials() that a block may name, in rising order.
   [[nodiscard]] const std::vector<int>& stepped_materials() const;
+
+  // What the coefficients are made from. The drawing is without the thin wires.
+  [[nodiscard]] const Drawing& drawing() const;
+  [[nodiscard]] const SurfaceImpedance& surface_impedance() const;
+  [[nodiscard]] const ThinWires& thin_wires() const;
 
  private:
   struct Parts;

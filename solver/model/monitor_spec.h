@@ -30,6 +30,9 @@ struct MonitorTraits {
   std::optional<Direction> direction;
   // Whether it reports nothing but the power through its place, so that a phase error in a half-space does no harm.
   bool is_power_only = false;
+  // Whether it reads the field that acts back on a current. The default cell then resolves the current's distance from
+  // any lossy material.
+  bool reads_self_field = false;
   // Where it reads the grid, if that is not its own place. Its own place may then lie outside the domain.
   std::optional<Place> from;
 

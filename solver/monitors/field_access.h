@@ -16,6 +16,14 @@ namespace wavetile {
 
 enum class TraceId : std::int32_t {};
 enum class PointSetId : std::int32_t {};
+enum class FluxSetId : std::int32_t {};
+
+// Weighted sums of the z field and of the in-plane flux densities, the latter over their vacuum constant: D / ε₀ or
+// B / μ₀. The terms of sum n begin at starts[n], and end where those of the next begin.
+struct FluxSums {
+  std::vector<Index> starts{0};
+  std::vector<StencilTerm> terms;
+};
 
 class FieldAccess {
  public:
@@ -45,6 +53,15 @@ class FieldAccess {
   // Call it during Monitor::observe(). It writes a component at the centres of the lattice's cells, row-major, one
   // part after the other. It skips those outside reached_cells(), whose values must therefore begin as zero.
   virtual void read_area(Component component, const Lattice& lattice, float* values) = 0;
+
+  // A flux set belongs to this rank alone, and its points lie within a cell of own_cells(). Add it during
+  // Monitor::start().
+  virtual FluxSetId add_flux_set(const FluxSums& sums) = 0;
+  // Call it during Monitor::observe(). It writes one value for each part of each sum.
+  virtual void read_flux_set(FluxSetId flux_set, float* values) = 0;
+
+  // Concatenates every rank's values, from the lowest rows up. It is a collective operation among the ranks.
+  [[nodiscard]] virtual std::vector<double> all_gather(const std::vector<double>& own) const { return own; }
 };
 
 }  // namespace wavetile

@@ -47,6 +47,17 @@ void Fields::read_point_set(PointSetId point_set, float* values) {
   point_sets_.read(point_set, {plan_.tables(), state}, values);
 }
 
+FluxSetId Fields::add_flux_set(const FluxSums& sums) {
+  flux_sets_.emplace_back(plan_, sums);
+  return static_cast<FluxSetId>(flux_sets_.size() - 1);
+}
+
+void Fields::read_flux_set(FluxSetId flux_set, float* values) {
+  flux_sets_[static_cast<std::size_t>(flux_set)].read(reader(), values);
+}
+
+std::vector<double> Fields::all_gather(const std::vector<double>& own) const { return stepper_.comm().all_gather(own); }
+
 Pass Fields::next_pass() {
   return {.first_step = step_,
           .drive = drive_.at(step_),

@@ -10,6 +10,7 @@
 
 #include "solver/checkpoint/archive.h"
 #include "solver/run/stepping/drive.h"
+#include "solver/run/stepping/flux_set.h"
 #include "solver/run/stepping/point_sets.h"
 #include "solver/run/stepping/stepper.h"
 #include "solver/run/stepping/traces.h"
@@ -53,6 +54,9 @@ class Fields final : public FieldAccess {
   [[nodiscard]] Rect own_cells() const override { return plan_.patch().cells(); }
   [[nodiscard]] Rect reached_cells() const override;
   void read_area(Component component, const Lattice& lattice, float* values) override;
+  FluxSetId add_flux_set(const FluxSums& sums) override;
+  void read_flux_set(FluxSetId flux_set, float* values) override;
+  [[nodiscard]] std::vector<double> all_gather(const std::vector<double>& own) const override;
 
  private:
   [[nodiscard]] Pass next_pass();
@@ -65,6 +69,7 @@ class Fields final : public FieldAccess {
   std::optional<Traces> traces_;
   PointSets point_sets_;
   std::map<PointSetId, std::vector<CellPlace>> cells_read_;  // by the point sets that have lone_cells_of()
+  std::vector<FluxSet> flux_sets_;
   Index block_steps_ = 1;
   Index step_ = 0, record_begin_ = 0;
   Buffer<Overflow> overflow_;

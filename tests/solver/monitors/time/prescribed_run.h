@@ -93,6 +93,10 @@ class PrescribedRun final : public FieldAccess {
   void read_point_set(PointSetId /*point_set*/, float* /*values*/) override {
     throw std::logic_error("no point sets here");
   }
+  FluxSetId add_flux_set(const FluxSums& /*sums*/) override { throw std::logic_error("no flux sets here"); }
+  void read_flux_set(FluxSetId /*flux_set*/, float* /*values*/) override {
+    throw std::logic_error("no flux sets here");
+  }
 
  private:
   [[nodiscard]] Complex after_step(Component component, Point point, Index step) const {
