@@ -54,6 +54,9 @@ struct Grid {
   Polarization polarization = Polarization::kEz;
   Axis x, y;
   double dt = 0;
+  // Whether the fields repeat, with their Bloch phase, after half a period along both axes at once. Each axis then has
+  // an even number of cells.
+  bool is_centred = false;
 
   [[nodiscard]] Index cells() const { return x.cells * y.cells; }
   [[nodiscard]] Rect all_cells() const { return {0, 0, x.cells, y.cells}; }

@@ -36,10 +36,17 @@ enum class Boundary : std::uint8_t { kPml, kPec, kPmc, kPeriodic };
 
 inline constexpr int kThinnestPml = 12;  // cells, unless `pml_cells` is given
 
+// How a domain that is periodic along both axes repeats. A centred lattice has a second lattice point half a period
+// along each axis from the first. A triangular one is a centred one whose periods are in the ratio √3.
+enum class LatticeKind : std::uint8_t { kRectangular, kCentred, kTriangular };
+
 struct Boundaries {
   Boundary x_min = Boundary::kPml, x_max = Boundary::kPml, y_min = Boundary::kPml, y_max = Boundary::kPml;
   std::optional<int> pml_cells;
   std::array<double, 2> bloch{};  // turns of phase over one period along x and y
+  std::optional<LatticeKind> lattice;
+
+  [[nodiscard]] bool is_centred() const { return lattice && *lattice != LatticeKind::kRectangular; }
   bool operator==(const Boundaries&) const = default;
 };
 
@@ -49,6 +56,7 @@ struct RunSpec {
   double decay = 1e-9;
   std::optional<Index> max_steps;  // the cap on a run with no fixed length
   double courant = 0.99;
+  std::optional<bool> modes_only;  // whether the guides' modes are solved, and no step is taken
 };
 
 enum class LengthUnit : std::uint8_t { kM, kCm, kMm, kUm, kNm };
