@@ -15,6 +15,8 @@ InterruptionScope::InterruptionScope(std::function<bool()> is_wanted)
 
 InterruptionScope::~InterruptionScope() { wants_interruption = std::move(outer_); }
 
+std::function<bool()> interruption_test() { return wants_interruption; }
+
 void throw_if_interrupted() {
   if (wants_interruption && wants_interruption()) throw Interrupted();
 }

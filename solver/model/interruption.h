@@ -24,6 +24,9 @@ class InterruptionScope {
   std::function<bool()> outer_;
 };
 
+// The test of the innermost scope of this thread, for the threads that it starts.
+std::function<bool()> interruption_test();
+
 // Throws Interrupted if the innermost scope of this thread wants that.
 void throw_if_interrupted();
 

@@ -24,6 +24,8 @@ struct Forecast {
   Index max_steps = 0;
   MemoryNeed memory;  // on this rank, without what the result's writer takes
   OutputSize output;
+  // For a job of several runs, whose steps are those of all: about how many, and how many of them can begin at once.
+  Index runs = 1, first_runs = 1;
   // Sentences for the user, on resolution and the like.
   std::vector<std::string> notes, warnings;
 };

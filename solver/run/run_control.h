@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "solver/checkpoint/checkpoint_store.h"
 
@@ -32,6 +33,8 @@ struct RunSummary {
   std::string end_reason;
   double setup_seconds = 0;
   double stepping_seconds = 0;  // including those before the checkpoint that it resumed from
+  // Lines for the user, from a job of several runs.
+  std::vector<std::string> notes;
 
   [[nodiscard]] bool interrupted() const { return end_reason == "interrupted"; }
 };
