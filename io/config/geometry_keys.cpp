@@ -8,6 +8,8 @@ void declare_center(Keys& keys, Point& center) { keys.required("center", center,
 
 void declare_kind(Keys& keys, Rectangle& rectangle) { declare_place(keys, rectangle.place); }
 
+void declare_kind(Keys& keys, RoughRectangle& rough) { declare_place(keys, rough.place); }
+
 void declare_kind(Keys& keys, Circle& circle) {
   declare_center(keys, circle.center);
   keys.required("radius", circle.radius, kLength.positive(), "Its radius.");

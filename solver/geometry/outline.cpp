@@ -67,6 +67,8 @@ Outline in_metres(const Rectangle& rectangle, const Grid& grid) {
   return {{x.low, y.low}, {x.high, y.low}, {x.high, y.high}, {x.low, y.high}};
 }
 
+Outline in_metres(const RoughRectangle& rough, const Grid& grid) { return in_metres(Rectangle{rough.place}, grid); }
+
 Outline in_metres(const Circle& circle, const Grid& grid) {
   return centred_on(circle.center, RoundPolygon(circle.radius, grid).whole());
 }

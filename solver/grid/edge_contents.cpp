@@ -31,6 +31,7 @@ struct CornerFinder {
     const Interval x = extent_x(rectangle.place, domain), y = extent_y(rectangle.place, domain);
     corners = {{x.low, y.low}, {x.high, y.high}};
   }
+  void operator()(const RoughRectangle& rough) { (*this)(Rectangle{rough.place}); }
   void operator()(const PixelMap& map) { (*this)(Rectangle{map.place}); }
   void operator()(const Circle& circle) { (*this)(Ellipse{circle.center, {circle.radius, circle.radius}}); }
   void operator()(const Ellipse& oval) { add_arc_corners(corners, oval.center, oval.radii, oval.angle, {0, 360}); }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "solver/model/constants.h"
+#include "solver/model/ground_spec.h"
 #include "solver/model/place.h"
 
 namespace wavetile {
@@ -47,13 +48,18 @@ struct Material {
   std::vector<DebyePole> debye;
   std::vector<DrudePole> drude;
   std::vector<LorentzPole> lorentz;
-  bool is_map_level = false;  // made by resolve() for a permittivity map, and no part of a config
+  bool is_map_level = false;  // made by resolve() for a map or a random soil, and no part of a config
   bool is_magnetic = false;   // made for a surface impedance: its poles and conductivity add to μ, not to ε
 
   // If there are data, resolve() fits ε∞, the conductivity and the poles to them.
   std::shared_ptr<const Measurement> measured;
   std::optional<Interval> fit_band;  // in place of the sources' band
   std::optional<double> fit_tolerance;
+
+  // If it is a soil, resolve() sets ε∞, the conductivity and the pole for the middle of its range of water.
+  std::optional<Soil> soil;
+  std::vector<int> levels;     // of a random soil: the materials that resolve() makes for it, from dry to wet
+  std::optional<int> part_of;  // the random soil that this is a level or a term of
 
   // The material before the dispersion correction. It is set only in the corrected model that a Scene refers to.
   std::shared_ptr<const Material> uncorrected;

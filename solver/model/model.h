@@ -101,8 +101,8 @@ inline std::string source_key(const Model& model, std::size_t index) {
   return port.empty() ? source_key(index) : PortSpec{.name = port}.key();
 }
 
-// The indices of the background and of every material that the geometry names, each once. Of a permittivity map's many
-// levels, only the lowest and the highest are listed.
+// The indices of the background and of every material that the geometry names, each once. Of the many levels of a
+// permittivity map or a random soil, only the lowest and the highest are listed.
 std::vector<int> materials_in_use(const Model& model);
 
 // Whether the problem is one of flat layers: every shape is a rectangle that spans the domain along x (or y), and every

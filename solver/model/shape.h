@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernels/portable.h"
+#include "solver/model/ground_spec.h"
 #include "solver/model/place.h"
 
 namespace wavetile {
@@ -26,6 +27,11 @@ struct Shared : std::shared_ptr<const T> {
 struct Rectangle {
   Place place;
   bool operator==(const Rectangle&) const = default;
+};
+struct RoughRectangle {
+  Place place;
+  std::array<std::optional<Roughness>, 4> sides;  // left, right, bottom and top
+  bool operator==(const RoughRectangle&) const = default;
 };
 struct Circle {
   Point center;
@@ -96,7 +102,8 @@ struct MaterialMap : PixelMap {
   bool operator==(const MaterialMap&) const = default;
 };
 
-using Shape = std::variant<Rectangle, Circle, Ellipse, Ring, Polygon, LayoutLayer, PermittivityMap, MaterialMap>;
+using Shape =
+    std::variant<Rectangle, Circle, Ellipse, Ring, Polygon, LayoutLayer, PermittivityMap, MaterialMap, RoughRectangle>;
 
 // The map that a shape is, or null for any other shape.
 inline const PixelMap* map_in(const Shape& shape) {
