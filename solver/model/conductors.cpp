@@ -32,7 +32,8 @@ struct SkinExtremes {
 SkinExtremes skin_extremes(const Model& model, int material, Interval band, double thinnest) {
   constexpr int kIntervals = 32;
   const Material& conductor = model.materials[material];
-  if (!conductor.is_dispersive() || !stops_waves(refractive_index(conductor, band.high))) return {.contrast = 0};
+  if (conductor.is_lumped || !conductor.is_dispersive() || !stops_waves(refractive_index(conductor, band.high)))
+    return {.contrast = 0};
   const std::vector<int> in_use = materials_in_use(model);
   SkinExtremes skin;
   for (int k = 0; k <= kIntervals; ++k) {

@@ -29,7 +29,7 @@ bool Material::operator==(const Material& other) const {
   const auto response = [](const Material& material) {
     return std::tie(material.name, material.is_pec, material.permittivity, material.permeability, material.conductivity,
                     material.debye, material.drude, material.lorentz, material.is_map_level, material.is_magnetic,
-                    material.soil, material.levels, material.part_of);
+                    material.is_lumped, material.soil, material.levels, material.part_of);
   };
   return response(*this) == response(other) && response(as_drawn()) == response(other.as_drawn());
 }

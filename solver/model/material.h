@@ -50,6 +50,7 @@ struct Material {
   std::vector<LorentzPole> lorentz;
   bool is_map_level = false;  // made by resolve() for a map or a random soil, and no part of a config
   bool is_magnetic = false;   // made for a surface impedance: its poles and conductivity add to μ, not to ε
+  bool is_lumped = false;     // a resistor's: always averaged over the cells, and never a thin wire or a skin
 
   // If there are data, resolve() fits ε∞, the conductivity and the poles to them.
   std::shared_ptr<const Measurement> measured;

@@ -56,7 +56,7 @@ Wave shortest_wave(const Model& model, Interval band) {
 
 std::optional<Wave> decay_in(const Model& model, int material, double frequency) {
   const Material medium = without_lines_near(model.materials[material], frequency);
-  if (medium.is_pec || wave_through(medium, material, frequency)) return std::nullopt;
+  if (medium.is_pec || medium.is_lumped || wave_through(medium, material, frequency)) return std::nullopt;
   return Wave{material, frequency, std::sqrt(std::abs(medium.permittivity_at(frequency)) * medium.permeability)};
 }
 
