@@ -95,11 +95,6 @@ inline Interval extent_y(const Place& place, const Domain& domain) { return plac
 
 // The key of a source, such as "sources.0".
 inline std::string source_key(std::size_t index) { return "sources." + std::to_string(index); }
-// The same, or the key of the port that the source feeds.
-inline std::string source_key(const Model& model, std::size_t index) {
-  const std::string& port = model.sources[index].port;
-  return port.empty() ? source_key(index) : PortSpec{.name = port}.key();
-}
 
 // The indices of the background and of every material that the geometry names, each once. Of the many levels of a
 // permittivity map or a random soil, only the lowest and the highest are listed.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <variant>
 
 #include "solver/model/field.h"
@@ -40,7 +39,7 @@ struct SourceSpec {
   double amplitude = 1;
   double delay = 0;
   std::optional<WaveformSpec> waveform;
-  std::string port;  // the name of the S-matrix's port that it feeds, if it was made for one
+  bool is_port = false;  // whether it was made to feed an S-matrix's port, whose line is then its place
 };
 
 }  // namespace wavetile
