@@ -57,6 +57,9 @@ Pair<Integer> config_type(param::IntegerRange type) { return {config_type(type.e
 Period config_type(param::Period /*type*/) { return {}; }
 List<Choice<Field>> config_type(param::FieldList /*type*/) { return {field_choice()}; }
 Choice<WindowKind> config_type(param::WindowChoice /*type*/) { return window_choice(); }
+Choice<bool> config_type(param::Flag /*type*/) { return {{"false", "true"}}; }
+List<MaterialName> config_type(param::MaterialList /*type*/) { return {}; }
+Record<Place> config_type(param::Region /*type*/) { return {"Place", declare_place}; }
 Choice<Direction> config_type(param::DirectionChoice type) {
   if (type.allows_box) return {{"+x", "-x", "+y", "-y", "out", "in"}};
   return {{"+x", "-x", "+y", "-y"}};

@@ -48,7 +48,7 @@ Drawing::Drawing(const Model& model, const Grid& grid)
       host_(Device::cpu(1)) {
   std::vector<Rect> bounds;
   for (std::size_t k = 0; k < model.geometry.size(); ++k) {
-    add_entry(model.geometry[k], grid, "geometry." + std::to_string(k), bounds);
+    add_entry(model.geometry[k], grid, geometry_key(model, k), bounds);
   }
   index_.emplace(*host_, bounds);
 }

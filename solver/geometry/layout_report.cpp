@@ -56,12 +56,13 @@ void report_layouts(const Model& model, std::vector<std::string>& notes, std::ve
   for (std::size_t index = 0; index < model.geometry.size(); ++index) {
     const GeometryEntry& entry = model.geometry[index];
     if (const auto* layout = std::get_if<LayoutLayer>(&entry.shape)) {
-      notes.push_back(fmt::format("geometry.{}: {}", index, describe_layout(*layout, model.length_unit)));
+      notes.push_back(fmt::format("{}: {}", geometry_key(model, index), describe_layout(*layout, model.length_unit)));
       if (entry.repeat.count == Repeat{}.count && misses_domain(*layout, model)) {
-        warnings.push_back(fmt::format("The layout in geometry.{} lies outside the domain; give it an offset.", index));
+        warnings.push_back(
+            fmt::format("The layout in {} lies outside the domain; give it an offset.", geometry_key(model, index)));
       }
     } else if (const PixelMap* map = map_in(entry.shape)) {
-      notes.push_back(fmt::format("geometry.{}: {}", index, describe_map(*map, model)));
+      notes.push_back(fmt::format("{}: {}", geometry_key(model, index), describe_map(*map, model)));
       if (std::holds_alternative<PermittivityMap>(entry.shape)) {
         notes.back() += fmt::format(", with permittivities from {:.6g} to {:.6g}", map->pixels->values.front(),
                                     map->pixels->values.back());

@@ -28,7 +28,7 @@ void report_stray_shapes(const Model& model, const Grid& grid, std::vector<std::
     const Outline outline = map != nullptr ? outline_of(Rectangle{map->place}, grid) : outline_of(entry.shape, grid);
     if (outline.empty()) continue;
     const auto [low, high] = Box::around(outline);
-    const std::string key = "geometry." + std::to_string(index);
+    const std::string key = geometry_key(model, index);
     if (has_copy_in_domain({low.x, high.x}, entry.repeat.count[0], entry.repeat.step.x, grid.x, key) &&
         has_copy_in_domain({low.y, high.y}, entry.repeat.count[1], entry.repeat.step.y, grid.y, key)) {
       continue;

@@ -6,6 +6,15 @@
 
 namespace wavetile {
 
+std::string geometry_key(const Model& model, std::size_t index) {
+  std::size_t written = index;
+  for (const IndexedShape& shape : model.indexed_shapes) {
+    if (shape.first >= index) break;
+    written -= std::min(index - shape.first, shape.count - 1);
+  }
+  return "geometry." + std::to_string(written);
+}
+
 std::vector<int> materials_in_use(const Model& model) {
   std::set<int> used{model.domain.background};
   for (const GeometryEntry& entry : model.geometry) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "solver/model/formulas.h"
 #include "solver/model/material.h"
 #include "solver/model/monitor_spec.h"
 #include "solver/model/s_matrix_spec.h"
@@ -87,6 +88,9 @@ struct Model {
   LengthUnit length_unit = LengthUnit::kM;  // only for showing lengths to the user
   int format = kFormat;                     // lower when stored work is resumed; no config can set it
   InputVersions input_versions;
+  std::vector<WrittenParameter> parameters;
+  std::vector<IndexedShape> indexed_shapes;  // in the order of `geometry`
+  std::vector<FigureSpec> figures;
 };
 
 // The range that a place covers along an axis. It is the whole domain if the place leaves that axis out.
@@ -98,6 +102,11 @@ inline std::string source_key(std::size_t index) { return "sources." + std::to_s
 
 // The indices of the background and of every material that the geometry names, each once. Of the many levels of a
 // permittivity map or a random soil, only the lowest and the highest are listed.
+// The key of the entry in the config that Model::geometry[index] comes from, such as "geometry.0".
+std::string geometry_key(const Model& model, std::size_t index);
+
+// The indices of the background and of every material that the geometry names, each once. Of a permittivity map's many
+// levels, only the lowest and the highest are listed.
 std::vector<int> materials_in_use(const Model& model);
 
 // Whether the problem is one of flat layers: every shape is a rectangle that spans the domain along x (or y), and every

@@ -83,6 +83,21 @@ struct WindowChoice {
   using Value = WindowKind;
 };
 
+// `true` or `false`.
+struct Flag {
+  using Value = bool;
+};
+
+// A list of materials' names. The member holds their indices in Model::materials.
+struct MaterialList {
+  using Value = std::vector<int>;
+};
+
+// A second place, written {x, y}.
+struct Region {
+  using Value = Place;
+};
+
 }  // namespace param
 
 class Parameters {
@@ -99,10 +114,11 @@ class Parameters {
     std::variant<typename Type::Value*, std::optional<typename Type::Value>*> member;
     Type type;
   };
-  using Binding = std::variant<BoundMember<param::Number>, BoundMember<param::Series>, BoundMember<param::Band>,
-                               BoundMember<param::Integer>, BoundMember<param::IntegerRange>,
-                               BoundMember<param::Period>, BoundMember<param::FieldList>,
-                               BoundMember<param::DirectionChoice>, BoundMember<param::WindowChoice>>;
+  using Binding =
+      std::variant<BoundMember<param::Number>, BoundMember<param::Series>, BoundMember<param::Band>,
+                   BoundMember<param::Integer>, BoundMember<param::IntegerRange>, BoundMember<param::Period>,
+                   BoundMember<param::FieldList>, BoundMember<param::DirectionChoice>, BoundMember<param::WindowChoice>,
+                   BoundMember<param::Flag>, BoundMember<param::MaterialList>, BoundMember<param::Region>>;
   using Declaration = std::function<void(Parameters&)>;
 
   virtual ~Parameters() = default;

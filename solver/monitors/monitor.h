@@ -53,6 +53,10 @@ class Monitor {
   // The cost of a run of `steps` steps.
   [[nodiscard]] virtual MonitorCost cost(Index steps) const = 0;
 
+  // The datasets that it will write, against which figures are checked before the run. `grows` marks those whose first
+  // axis has a length that only the run will tell.
+  [[nodiscard]] virtual std::vector<DatasetLayout> datasets() const = 0;
+
   // Adds lines to the forecast on what the monitor found in the scene, such as a guide's tilt.
   virtual void report(std::vector<std::string>& /*notes*/, std::vector<std::string>& /*warnings*/) const {}
 

@@ -74,8 +74,7 @@ std::vector<Sheet> thin_sheets(const Model& model, const Grid& grid, Interval ba
     const double sensitivity = sensitivity_of(model.materials[material], span->length(), index, band);
     for (Index copy = 0; copy < std::min(repeat.count[is_across_x ? 0 : 1], kMostLayers); ++copy) {
       const double offset = static_cast<double>(copy) * (is_across_x ? repeat.step.x : repeat.step.y);
-      sheets.push_back(
-          {"geometry." + std::to_string(k), is_across_x, {span->low + offset, span->high + offset}, sensitivity});
+      sheets.push_back({geometry_key(model, k), is_across_x, {span->low + offset, span->high + offset}, sensitivity});
     }
   }
   add_drawn_films(model, grid, band, thicknesses, sheets);

@@ -88,6 +88,12 @@ class ResultSink {
     create({.path = path, .type = type_of(values), .extents = extents, .units = units});
     write(path, Extents(extents.size(), 0), extents, values);
   }
+  void put(const DatasetLayout& layout, Values values) {
+    if (type_of(values) != layout.type ||
+        std::ssize(bytes_in(values)) != count_of(layout.extents) * bytes_of(layout.type))
+      throw std::logic_error(layout.path + ": the values do not have the declared type and extents");
+    put(layout.path, layout.extents, layout.units, values);
+  }
 };
 
 class DiscardingSink : public ResultSink {
@@ -97,6 +103,14 @@ class DiscardingSink : public ResultSink {
              Values /*values*/) override {}
   void set_attribute(const std::string& /*path*/, const std::string& /*name*/,
                      const AttributeValue& /*value*/) override {}
+};
+
+// Notes the datasets that are created, and drops their values.
+class LayoutList final : public DiscardingSink {
+ public:
+  void create(const DatasetLayout& layout) override { layouts.push_back(layout); }
+
+  std::vector<DatasetLayout> layouts;
 };
 
 }  // namespace wavetile

@@ -3,6 +3,9 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "solver/fitting/measured.h"
 #include "solver/geometry/layout_report.h"
 #include "solver/geometry/stray_shapes.h"
@@ -102,6 +105,12 @@ Run::Run(std::shared_ptr<const Discretization> discretization, Excitation excita
   parts_ = std::make_unique<Parts>(std::move(discretization), std::move(model), std::move(stepped));
   parts_->add_reports_of_excitation();
   parts_->seconds_to_make = stopwatch.seconds();
+}
+
+std::vector<DatasetLayout> Run::datasets() const {
+  std::vector<DatasetLayout> all;
+  for (const auto& monitor : parts_->monitors) std::ranges::move(monitor->datasets(), std::back_inserter(all));
+  return all;
 }
 
 void Run::sample_ahead(int threads, const std::function<bool()>& is_waiting) {

@@ -40,6 +40,9 @@ class Run {
   [[nodiscard]] const RunDescription& description() const { return parts_->description; }
   [[nodiscard]] const std::shared_ptr<const Discretization>& discretization() const { return parts_->discretization; }
 
+  // The datasets that the monitors will write, as Monitor::datasets() gives them.
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const;
+
   // Uses a wait for the device to sample the medium, which the run's Problem would otherwise do. It ends once the whole
   // medium is sampled, or `is_waiting` returns false.
   void sample_ahead(int threads, const std::function<bool()>& is_waiting);

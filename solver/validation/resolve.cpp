@@ -107,7 +107,7 @@ void check_shape(const Shape& shape, const std::string& key) {
 
 void check_geometry(const Model& model) {
   for (std::size_t index = 0; index < model.geometry.size(); ++index) {
-    const std::string key = "geometry." + std::to_string(index);
+    const std::string key = geometry_key(model, index);
     check_shape(model.geometry[index].shape, key);
     const Repeat& repeat = model.geometry[index].repeat;
     if ((repeat.count[0] > 1 && repeat.step.x == 0) || (repeat.count[1] > 1 && repeat.step.y == 0)) {
@@ -139,7 +139,7 @@ void resolve_maps(Model& model) {
   for (std::size_t index = 0; index < model.geometry.size(); ++index) {
     auto* map = std::get_if<PermittivityMap>(&model.geometry[index].shape);
     if (map == nullptr || !map->materials.empty()) continue;
-    add_map_levels(*map, model.materials, model.domain.background, "geometry." + std::to_string(index));
+    add_map_levels(*map, model.materials, model.domain.background, geometry_key(model, index));
   }
 }
 

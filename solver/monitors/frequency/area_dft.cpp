@@ -73,8 +73,16 @@ class AreaDft final : public SpectralMonitor {
   [[nodiscard]] bool is_traced() const override { return false; }
   [[nodiscard]] Index signals_of_a_field() const { return own_.count() * grid().parts(); }
   [[nodiscard]] Index stencil_count() const override { return kJudgedSide * kJudgedSide * std::ssize(recorded_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override {
-    return static_cast<double>(all_.count() * std::ssize(recorded_)) * sizeof(std::complex<float>);
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    std::vector<DatasetLayout> all{{"x", ValueType::kDouble, {all_.columns()}, "m"},
+                                   {"y", ValueType::kDouble, {all_.rows()}, "m"}};
+    for (const Field field : recorded_) {
+      all.push_back({.path = std::string(name_of(field)),
+                     .type = ValueType::kComplexFloat,
+                     .extents = {frequency_count(), all_.rows(), all_.columns()},
+                     .units = std::string(unit_of(field))});
+    }
+    return all;
   }
 
   [[nodiscard]] std::vector<Stencil> stencils() const override {
@@ -115,7 +123,7 @@ class AreaDft final : public SpectralMonitor {
   void write_axis(const std::string& name, const Axis& axis, Index first, Index count) {
     std::vector<double> centres(count);
     for (Index n = 0; n < count; ++n) centres[n] = axis.centre(first + n * all_.stride);
-    put(name, {count}, "m", std::move(centres));
+    put(name, std::move(centres));
   }
 
   void write_results() override {
@@ -125,10 +133,7 @@ class AreaDft final : public SpectralMonitor {
     const Index piece_rows = std::min(ceil_div(kPieceValues, all_.columns()), own_.rows());
     Buffer<float> pairs(fields().device(), 2 * piece_rows * own_.columns());
     for (Index n = 0; n < std::ssize(recorded_); ++n) {
-      const DatasetLayout layout{.path = spec().group() + "/" + std::string(name_of(recorded_[n])),
-                                 .type = ValueType::kComplexFloat,
-                                 .extents = {frequency_count(), all_.rows(), all_.columns()},
-                                 .units = std::string(unit_of(recorded_[n]))};
+      const DatasetLayout layout = dataset(name_of(recorded_[n]));
       output().post([layout](ResultSink& sink) { sink.create(layout); });
       for (Index f = 0; f < frequency_count(); ++f) {
         for (Index row = 0; row < own_.rows(); row += piece_rows) {

@@ -22,9 +22,19 @@ class PointsDft final : public SpectralMonitor {
 
  private:
   [[nodiscard]] Index point_count() const { return line_ ? std::ssize(positions_) : 1; }
+  [[nodiscard]] const char* axis_name() const { return line_->is_vertical ? "y" : "x"; }
   [[nodiscard]] Index stencil_count() const override { return point_count() * std::ssize(recorded_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override {
-    return static_cast<double>(stencil_count()) * sizeof(Complex);
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    std::vector<DatasetLayout> all;
+    Extents each{frequency_count()};
+    if (line_) {
+      each.push_back(point_count());
+      all.push_back({axis_name(), ValueType::kDouble, {point_count()}, "m"});
+    }
+    for (const Field field : recorded_) {
+      all.push_back({std::string(name_of(field)), ValueType::kComplexDouble, each, std::string(unit_of(field))});
+    }
+    return all;
   }
 
   [[nodiscard]] std::vector<Stencil> stencils() const override {
@@ -48,14 +58,8 @@ class PointsDft final : public SpectralMonitor {
         next += point_count();
       }
     }
-    Extents extents{frequency_count()};
-    if (line_) {
-      extents.push_back(point_count());
-      put(line_->is_vertical ? "y" : "x", {point_count()}, "m", positions_);
-    }
-    for (std::size_t n = 0; n < recorded_.size(); ++n) {
-      put(std::string(name_of(recorded_[n])), extents, unit_of(recorded_[n]), std::move(spectra[n]));
-    }
+    if (line_) put(axis_name(), positions_);
+    for (std::size_t n = 0; n < recorded_.size(); ++n) put(name_of(recorded_[n]), std::move(spectra[n]));
   }
 
   std::vector<Field> recorded_;

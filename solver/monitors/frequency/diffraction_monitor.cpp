@@ -27,8 +27,13 @@ class DiffractionMonitor final : public SpectralMonitor {
  private:
   [[nodiscard]] std::vector<Stencil> stencils() const override { return stencils_of(grid(), flux_lines_); }
   [[nodiscard]] Index stencil_count() const override { return stencil_count_of(flux_lines_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override {
-    return static_cast<double>(order_count_) * 3 * sizeof(double);
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    const Extents each{frequency_count(), order_count_};
+    std::vector<DatasetLayout> all{{"order", ValueType::kInteger, {order_count_}, "1"},
+                                   {"angle", ValueType::kDouble, each, "deg"},
+                                   {"power", ValueType::kDouble, each, "W/m"}};
+    if (!illumination().power.empty()) all.push_back({"fraction", ValueType::kDouble, each, "1"});
+    return all;
   }
 
   // The forward power, in W/m, of the order that has this wavenumber along the line.
@@ -70,11 +75,10 @@ class DiffractionMonitor final : public SpectralMonitor {
         power.push_back(std::isnan(angles.back()) ? 0 : power_of(fields, frequencies()[f], wavenumber));
       }
     }
-    const Extents extents{frequency_count(), order_count_};
-    put("order", {order_count_}, "1", orders);
-    put("angle", extents, "deg", angles);
-    put("power", extents, "W/m", power);
-    if (!illumination().power.empty()) put("fraction", extents, "1", divided_rows(power, illumination().power));
+    put("order", orders);
+    put("angle", angles);
+    put("power", power);
+    if (!illumination().power.empty()) put("fraction", divided_rows(power, illumination().power));
   }
 
   std::vector<FluxLine> flux_lines_;

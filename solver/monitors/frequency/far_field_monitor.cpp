@@ -108,8 +108,12 @@ class FarFieldMonitor final : public SpectralMonitor {
  private:
   [[nodiscard]] std::vector<Stencil> stencils() const override { return stencils_of(grid(), flux_lines_); }
   [[nodiscard]] Index stencil_count() const override { return stencil_count_of(flux_lines_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override {
-    return static_cast<double>(angles_.size()) * 2 * sizeof(double);
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    const Extents each{frequency_count(), std::ssize(angles_)};
+    std::vector<DatasetLayout> all{{"angle", ValueType::kDouble, {std::ssize(angles_)}, "deg"},
+                                   {"intensity", ValueType::kDouble, each, "W/m/rad"}};
+    if (!illumination().intensity.empty()) all.push_back({"width", ValueType::kDouble, each, "m"});
+    return all;
   }
 
   // The spatial Fourier transforms of z and of the tangent along each side, in that order.
@@ -163,12 +167,11 @@ class FarFieldMonitor final : public SpectralMonitor {
     std::vector<double> intensity(frequency_count() * count);
     parallel_for(fields().device().threads(), frequency_count(), 1,
                  [&](Index f) { find_pattern(f, &intensity[f * count]); });
-    const Extents extents{frequency_count(), count};
-    put("angle", {count}, "deg", angles_);
-    put("intensity", extents, "W/m/rad", intensity);
+    put("angle", angles_);
+    put("intensity", intensity);
     if (illumination().intensity.empty()) return;
     for (double& value : intensity) value *= kTwoPi;
-    put("width", extents, "m", divided_rows(intensity, illumination().intensity));
+    put("width", divided_rows(intensity, illumination().intensity));
   }
 
   std::vector<double> angles_;

@@ -77,9 +77,12 @@ class FluxMonitor final : public SpectralMonitor {
  private:
   [[nodiscard]] std::vector<Stencil> stencils() const override { return stencils_of(grid(), flux_lines_); }
   [[nodiscard]] Index stencil_count() const override { return stencil_count_of(flux_lines_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override {
-    const int datasets = 1 + (illumination().power.empty() ? 0 : 1) + (illumination().intensity.empty() ? 0 : 1);
-    return static_cast<double>(datasets) * sizeof(double);
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    const Extents each{frequency_count()};
+    std::vector<DatasetLayout> all{{"power", ValueType::kDouble, each, "W/m"}};
+    if (!illumination().power.empty()) all.push_back({"fraction", ValueType::kDouble, each, "1"});
+    if (!illumination().intensity.empty()) all.push_back({"width", ValueType::kDouble, each, "m"});
+    return all;
   }
 
   [[nodiscard]] double power_at(Index frequency) const {
@@ -97,10 +100,9 @@ class FluxMonitor final : public SpectralMonitor {
   void write_results() override {
     std::vector<double> power(frequency_count());
     for (Index f = 0; f < frequency_count(); ++f) power[f] = power_at(f);
-    const Extents extents{frequency_count()};
-    put("power", extents, "W/m", power);
-    if (!illumination().power.empty()) put("fraction", extents, "1", divided_rows(power, illumination().power));
-    if (!illumination().intensity.empty()) put("width", extents, "m", divided_rows(power, illumination().intensity));
+    put("power", power);
+    if (!illumination().power.empty()) put("fraction", divided_rows(power, illumination().power));
+    if (!illumination().intensity.empty()) put("width", divided_rows(power, illumination().intensity));
   }
 
   std::vector<FluxLine> flux_lines_;

@@ -67,7 +67,13 @@ class ModeMonitor final : public SpectralMonitor {
 
   [[nodiscard]] std::vector<Stencil> stencils() const override { return stencils_of(grid(), flux_lines_); }
   [[nodiscard]] Index stencil_count() const override { return stencil_count_of(flux_lines_); }
-  [[nodiscard]] double output_bytes_per_frequency() const override { return 3.0 * mode_count_ * sizeof(Complex); }
+  [[nodiscard]] std::vector<DatasetLayout> results() const override {
+    const Extents each{frequency_count(), mode_count_};
+    const char* const units = illumination().power.empty() ? "sqrt(W/m)" : "1";
+    return {{"neff", ValueType::kComplexDouble, each, "1"},
+            {"forward", ValueType::kComplexDouble, each, units},
+            {"backward", ValueType::kComplexDouble, each, units}};
+  }
 
   // The amplitudes of a mode's forward and backward waves. The overlap ("reaction") of the fields with the mode that
   // travels the opposite way picks out each one. It takes no complex conjugate, so it holds in a lossy guide too.
@@ -139,11 +145,9 @@ class ModeMonitor final : public SpectralMonitor {
     output().post([group = spec().group(), angle = port_->angle()](ResultSink& sink) {
       sink.set_attribute(group, "angle", angle);
     });
-    const Extents extents{frequency_count(), mode_count_};
-    const char* const units = launched.empty() ? "sqrt(W/m)" : "1";
-    put("neff", extents, "1", std::move(neff));
-    put("forward", extents, units, std::move(forward));
-    put("backward", extents, units, std::move(backward));
+    put("neff", std::move(neff));
+    put("forward", std::move(forward));
+    put("backward", std::move(backward));
   }
 
   void warn_of(std::size_t fewest_modes, double unread) const {

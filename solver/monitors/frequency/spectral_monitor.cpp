@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "solver/interpolation/interpolation.h"
 #include "solver/monitors/stride.h"
@@ -69,7 +71,11 @@ MonitorCost SpectralMonitor::cost(Index /*steps*/) const {
   // The stepper holds a block of a trace too.
   const Index rows = is_traced() ? 2 * kMostBlockSteps : SampleRows::capacity(signals, steady_);
   const auto frequencies = static_cast<double>(frequency_count());
-  const double output_bytes = frequencies * (sizeof(double) + output_bytes_per_frequency());
+  double output_bytes = 0;
+  for (const DatasetLayout& layout : datasets()) {
+    output_bytes += std::accumulate(layout.extents.begin(), layout.extents.end(),
+                                    static_cast<double>(bytes_of(layout.type)), std::multiplies<double>());
+  }
   const Index followed = Convergence::followed_of(signals, frequency_count(), scene().model.format);
   const double followed_bytes = static_cast<double>(followed) * frequencies * sizeof(Complex);
   const Index order = may_sum_tails(scene()) ? most_tail_order() : 0;
@@ -83,6 +89,22 @@ MonitorCost SpectralMonitor::cost(Index /*steps*/) const {
           .output_bytes = output_bytes,
           .host_bytes = followed_bytes,
           .transient_bytes = output_bytes};
+}
+
+std::vector<DatasetLayout> SpectralMonitor::datasets() const {
+  std::vector<DatasetLayout> all = results();
+  all.push_back({"frequency", ValueType::kDouble, {frequency_count()}, "Hz"});
+  if (!illumination_.angle.empty()) all.push_back({"incidence_angle", ValueType::kDouble, {frequency_count()}, "deg"});
+  for (DatasetLayout& layout : all) layout.path = spec_.group() + "/" + layout.path;
+  return all;
+}
+
+DatasetLayout SpectralMonitor::dataset(std::string_view name) const {
+  const std::vector<DatasetLayout> all = datasets();
+  const std::string path = spec_.group() + "/" + std::string(name);
+  const auto found = std::ranges::find(all, path, &DatasetLayout::path);
+  if (found == all.end()) throw std::logic_error(path + " is not among the monitor's results()");
+  return *found;
 }
 
 void SpectralMonitor::start(FieldAccess& fields, OutputQueue& output) {
@@ -218,8 +240,8 @@ std::vector<Complex> SpectralMonitor::amplitudes(Index frequency) const {
 
 void SpectralMonitor::finish(Index steps) {
   flush();
-  put("frequency", {frequency_count()}, "Hz", frequencies());
-  if (!illumination_.angle.empty()) put("incidence_angle", {frequency_count()}, "deg", illumination_.angle);
+  put("frequency", frequencies());
+  if (!illumination_.angle.empty()) put("incidence_angle", illumination_.angle);
   write_results();
   report_likely_error(steps);
 }

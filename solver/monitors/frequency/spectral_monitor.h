@@ -17,6 +17,7 @@ namespace wavetile {
 class SpectralMonitor : public Monitor, private TailSummer {
  public:
   [[nodiscard]] MonitorCost cost(Index steps) const override;
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const final;
   void start(FieldAccess& fields, OutputQueue& output) override;
   [[nodiscard]] Index next_stop(Index step) const override;
   void observe(Index step) override;
@@ -34,7 +35,8 @@ class SpectralMonitor : public Monitor, private TailSummer {
   [[nodiscard]] virtual std::vector<Stencil> stencils() const = 0;
   // The size of stencils(), without making them.
   [[nodiscard]] virtual Index stencil_count() const = 0;
-  [[nodiscard]] virtual double output_bytes_per_frequency() const = 0;
+  // The datasets that write_results() writes. Each has its name in the monitor's group as its path.
+  [[nodiscard]] virtual std::vector<DatasetLayout> results() const = 0;
   // Called once, at the end of the run. It computes the results from amplitudes(), and writes them with put().
   virtual void write_results() = 0;
 
@@ -63,12 +65,15 @@ class SpectralMonitor : public Monitor, private TailSummer {
   // the z field and the in-plane fields is already corrected.
   [[nodiscard]] std::vector<Complex> amplitudes(Index frequency) const;
 
-  // Writes a dataset in the monitor's group.
+  // One of results(), with its full path.
+  [[nodiscard]] DatasetLayout dataset(std::string_view name) const;
+
+  // Writes the whole of one of results().
   template <class T>
-  void put(const std::string& name, const Extents& extents, std::string_view units, std::vector<T> values) {
+  void put(std::string_view name, std::vector<T> values) {
     const std::size_t bytes = values.size() * sizeof(T);
-    output_->post([path = spec_.group() + "/" + name, extents, units = std::string(units), values = std::move(values)](
-                      ResultSink& sink) { sink.put(path, extents, units, std::span<const T>(values)); },
+    output_->post([layout = dataset(name),
+                   values = std::move(values)](ResultSink& sink) { sink.put(layout, std::span<const T>(values)); },
                   bytes);
   }
 

@@ -15,6 +15,7 @@ class FromTimeZero final : public Monitor {
       : monitor_(std::move(monitor)), head_start_(head_start) {}
 
   [[nodiscard]] MonitorCost cost(Index steps) const override { return monitor_->cost(own(steps)); }
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const override { return monitor_->datasets(); }
   void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const override {
     monitor_->report(notes, warnings);
   }

@@ -62,6 +62,14 @@ class ProbeGroup {
     return cost;
   }
 
+  void list_datasets(LayoutList& list) const {
+    datasets_->create(list, 0);
+    if (!treatment_.spectrum) return;
+    const std::size_t first = list.layouts.size();
+    datasets_->create_spectra(list, spectrum_of(2));
+    for (DatasetLayout& layout : std::span(list.layouts).subspan(first)) layout.grows = true;
+  }
+
   void start(FieldAccess& fields, OutputQueue& output, Index expected_steps) {
     device_ = &fields.device();
     output_ = &output;
@@ -167,6 +175,11 @@ class Probes final : public Monitor {
       total.growing.insert(total.growing.end(), cost.growing.begin(), cost.growing.end());
     }
     return total;
+  }
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
+    LayoutList list;
+    for (const ProbeGroup& group : groups_) group.list_datasets(list);
+    return list.layouts;
   }
   void start(FieldAccess& fields, OutputQueue& output) override {
     for (ProbeGroup& group : groups_) group.start(fields, output, expected_steps_);

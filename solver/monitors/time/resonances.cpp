@@ -111,6 +111,13 @@ class Resonances final : public Monitor {
     return {.memory_bytes = sampler_.memory_bytes() + static_cast<double>(step_bytes) * static_cast<double>(steps)};
   }
 
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
+    LayoutList list;
+    writing({}, {})(list);
+    for (DatasetLayout& layout : list.layouts) layout.grows = true;
+    return list.layouts;
+  }
+
   void start(FieldAccess& fields, OutputQueue& output) override {
     device_ = &fields.device();
     output_ = &output;
@@ -151,23 +158,10 @@ class Resonances final : public Monitor {
   }
 
   void finish(Index /*steps*/) override {
-    const std::string units(unit_of(field_of(scene_.grid.polarization, Component::kZ)));
     Analysis analysis = analyse();
     const std::vector<double> q_errors = scene_.model.format == 1 ? std::vector<double>() : state_qs(analysis.modes);
     warn_of_grid_limited_q(analysis.modes);
-    output_->post([analysis, q_errors, group = group_, units, format = scene_.model.format](ResultSink& sink) {
-      const auto put = [&](const char* name, const std::string& unit, double Resonance::* member) {
-        std::vector<double> values(analysis.modes.size());
-        std::ranges::transform(analysis.modes, values.begin(), member);
-        sink.put(group + name, {std::ssize(values)}, unit, values);
-      };
-      put("/frequency", "Hz", &Resonance::frequency);
-      put("/q", "1", &Resonance::q);
-      if (format > 1) sink.put(group + "/q_error", {std::ssize(q_errors)}, "1", q_errors);
-      put("/amplitude", units, &Resonance::amplitude);
-      put("/error", "1", &Resonance::error);
-      sink.set_attribute(group + "/amplitude", "time", analysis.start_time);
-    });
+    output_->post(writing(analysis, q_errors));
   }
 
  private:
@@ -183,6 +177,24 @@ class Resonances final : public Monitor {
     double change = 0;
     bool is_final = false;
   };
+
+  [[nodiscard]] std::function<void(ResultSink&)> writing(const Analysis& analysis,
+                                                         const std::vector<double>& q_errors) const {
+    const std::string units(unit_of(field_of(scene_.grid.polarization, Component::kZ)));
+    return [analysis, q_errors, group = group_, units, format = scene_.model.format](ResultSink& sink) {
+      const auto put = [&](const char* name, const std::string& unit, double Resonance::* member) {
+        std::vector<double> values(analysis.modes.size());
+        std::ranges::transform(analysis.modes, values.begin(), member);
+        sink.put(group + name, {std::ssize(values)}, unit, values);
+      };
+      put("/frequency", "Hz", &Resonance::frequency);
+      put("/q", "1", &Resonance::q);
+      if (format > 1) sink.put(group + "/q_error", {std::ssize(q_errors)}, "1", q_errors);
+      put("/amplitude", units, &Resonance::amplitude);
+      put("/error", "1", &Resonance::error);
+      sink.set_attribute(group + "/amplitude", "time", analysis.start_time);
+    };
+  }
 
   // Warns of a Q that is near the limit which the grid sets on a round resonator. A Q that is not known to 50% is
   // skipped, since then no loss to the grid was seen either.

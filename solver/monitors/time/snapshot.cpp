@@ -80,23 +80,18 @@ class Snapshot final : public Monitor {
         .series = {frames, std::ssize(fields_), area_.area(), grid_.parts() == 2}};
   }
 
+  [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
+    LayoutList list;
+    creation()(list);
+    return list.layouts;
+  }
+
   void start(FieldAccess& fields, OutputQueue& output) override {
     access_ = &fields;
     output_ = &output;
     own_ = area_.clipped(fields.own_cells());
     scratch_ = Buffer<float>(fields.device(), grid_.parts() * own_.area());
-    output.post([grid = grid_, group = group_, recorded = fields_, area = area_](ResultSink& sink) {
-      sink.create(time_layout(group));
-      sink.put(group + "/x", {area.width()}, "m", grid.x.centres(area.x0, area.x1));
-      sink.put(group + "/y", {area.height()}, "m", grid.y.centres(area.y0, area.y1));
-      for (const Field field : recorded) {
-        sink.create({.path = group + "/" + std::string(name_of(field)),
-                     .type = field_value_type(grid),
-                     .extents = {0, area.height(), area.width()},
-                     .units = std::string(unit_of(field)),
-                     .grows = true});
-      }
-    });
+    output.post(creation());
     write_frame(0);
   }
 
@@ -137,6 +132,22 @@ class Snapshot final : public Monitor {
   void finish(Index /*steps*/) override { readings_.clear(); }
 
  private:
+  // Writes the axes, and creates the datasets that grow.
+  [[nodiscard]] std::function<void(ResultSink&)> creation() const {
+    return [grid = grid_, group = group_, recorded = fields_, area = area_](ResultSink& sink) {
+      sink.create(time_layout(group));
+      sink.put(group + "/x", {area.width()}, "m", grid.x.centres(area.x0, area.x1));
+      sink.put(group + "/y", {area.height()}, "m", grid.y.centres(area.y0, area.y1));
+      for (const Field field : recorded) {
+        sink.create({.path = group + "/" + std::string(name_of(field)),
+                     .type = field_value_type(grid),
+                     .extents = {0, area.height(), area.width()},
+                     .units = std::string(unit_of(field)),
+                     .grows = true});
+      }
+    };
+  }
+
   [[nodiscard]] bool is_frame(Index step) const {
     return step <= last_step_ && step != kNever && schedule_.has_frame_at(step);
   }
