@@ -92,6 +92,7 @@ class EdgeScanner {
   void add(const SourceSpec& source) {
     Interval range = along_x_ ? extent_x(source.place, domain_) : extent_y(source.place, domain_);
     if (std::holds_alternative<PlaneWaveSpec>(source.kind) && source.place.is_area()) return;  // nothing leaves its box
+    if (source.is_port) return;  // the PML serves the runs of all ports, and an S-matrix is corrected for its echo
     // A mode or a beam is faint at the ends of its line.
     if (std::holds_alternative<ModeSourceSpec>(source.kind) || std::holds_alternative<GaussianBeamSpec>(source.kind))
       range = {range.middle(), range.middle()};

@@ -236,6 +236,15 @@ void GuidePort::grow_to_hold_tails(const Layering& layering, const std::vector<M
   if (span != line_.span) set_span(span, layering, is_tilted());
 }
 
+// The dispersion in a tilted guide's direction is about that of a one-dimensional grid whose step combines dx and dy.
+Complex GuidePort::wavenumber(const Mode& mode) const {
+  if (!is_tilted()) return mode.wavenumber;
+  const double cosine = std::cos(alignment_.tilt), sine = std::sin(alignment_.tilt);
+  const Complex stepped = 2 / mode_step() * std::sin(mode.wavenumber * mode_step() / 2.0);
+  return wavenumber_on_grid(stepped, std::hypot(cosine * cosine * line_.across(scene_.grid).step,
+                                                sine * sine * line_.along(scene_.grid).step));
+}
+
 PortWave GuidePort::wave(const Mode& mode, int way, WavePlaces places) const {
   if (is_tilted()) return tilted_wave(mode, way, places);
   const int sign = sign_of(request_.direction);
@@ -260,10 +269,7 @@ PortWave GuidePort::tilted_wave(const Mode& mode, int way, WavePlaces places) co
   const double cosine = std::cos(alignment_.tilt), sine = std::sin(alignment_.tilt);
   const int sign = sign_of(request_.direction), heading = way * sign;
   const double to_flow = flow_sign(polarization, true) / flow_unit(polarization);
-  // The dispersion in the guide's direction is about that of a one-dimensional grid whose step combines dx and dy.
-  const Complex stepped = 2 / mode_step() * std::sin(mode.wavenumber * mode_step() / 2.0);
-  const Complex wavenumber = wavenumber_on_grid(
-      stepped, std::hypot(cosine * cosine * line_.across(scene_.grid).step, sine * sine * along.step));
+  const Complex on_grid = wavenumber(mode);
 
   std::vector<Complex> z = mode.z;
   std::vector<Complex> flow(z.size());
@@ -298,7 +304,7 @@ PortWave GuidePort::tilted_wave(const Mode& mode, int way, WavePlaces places) co
     const auto advance_to = [&](double place) {
       const double s = (place - line_.position) * cosine + (along.centre(cell) - axis / cosine) * sine -
                        (places.origin - line_.position) / cosine;
-      return std::exp(Complex(0, heading * s) * wavenumber);
+      return std::exp(Complex(0, heading * s) * on_grid);
     };
     Complex mean;
     for (int part = 0; part < RotatedGuide::kFineCells; ++part) {

@@ -61,6 +61,8 @@ class GuidePort {
   // The length of the cells on which modes() are given.
   [[nodiscard]] double mode_step() const { return rotated_ ? rotated_->step() : line_.along(scene_.grid).step; }
 
+  // The rate at which a mode's phase advances along the guide on the scene's grid, in rad/m.
+  [[nodiscard]] Complex wavenumber(const Mode& mode) const;
   // The mode as it travels along the direction, with `way` = 1, or against it, with -1.
   [[nodiscard]] PortWave wave(const Mode& mode, int way, WavePlaces places) const;
   // The flux that the grid conserves for this mode, over its flux with u and V at one place. On the grid they are half

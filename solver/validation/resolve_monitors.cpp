@@ -22,6 +22,7 @@ void require_safe_name(const MonitorSpec& monitor, std::set<std::string>& taken)
                                                 kLongestName));
   }
   for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  if (monitor.is_port) name += " port";  // so that a port may share its name with a monitor
   if (name == "grid")
     throw InputError(monitor.key(), "the name grid is taken by the file RESULT.grid.xdmf; choose another");
   if (!taken.insert(name).second) {
@@ -53,6 +54,7 @@ void resolve_monitors(Model& model) {
     require_safe_name(monitor, names);
     const std::string key = monitor.key();
     if (!monitor.kind.has_value()) throw InputError(key + ".type", "give the monitor a type");
+    if (monitor.input) throw InputError(key + ".input", "only a monitor beside an s_matrix has an input; remove it");
     monitor.kind.resolve(monitor.place, model, key);
     if (const auto frequencies = monitor.traits().frequencies) require_frequencies(*frequencies, key);
     if (!monitor.traits().from) fit_into_domain(monitor.place, model, key);

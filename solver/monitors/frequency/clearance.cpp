@@ -27,6 +27,7 @@ bool has_edge_near(const SourceSpec& source, const Axis& across, const Line& lin
   const std::optional<Interval>& range = line.is_vertical ? source.place.x : source.place.y;
   const bool is_wave_box = source.place.is_area() && std::holds_alternative<PlaneWaveSpec>(source.kind);
   if (!range || !(range->is_number() || is_wave_box)) return false;
+  if (source.is_port) return true;  // it lies some cells from its place
   return std::min(std::abs(range->low - line.position), std::abs(range->high - line.position)) <
          kSourceReach * across.step;
 }

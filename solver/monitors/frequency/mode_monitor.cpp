@@ -11,6 +11,8 @@
 
 #include "solver/model/errors.h"
 #include "solver/modes/mode_sweep.h"
+#include "solver/modes/port_lines.h"
+#include "solver/modes/port_waves.h"
 #include "solver/monitors/frequency/clearance.h"
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/monitors/frequency/tail_segments.h"
@@ -32,13 +34,18 @@ PortRequest request_of(const ModeMonitorSpec& kind, const MonitorSpec& spec) {
   return {spec.key(), kind.direction.value(), kind.angle, kind.modes, {lowest, highest}};
 }
 
+Line reading_line(const ModeMonitorSpec& kind, const MonitorSpec& spec, const Scene& scene) {
+  return spec.is_port ? port_lines(scene, spec.place, kind.direction.value()).monitor : line_of(scene.grid, spec.place);
+}
+
 class ModeMonitor final : public SpectralMonitor {
  public:
   ModeMonitor(const ModeMonitorSpec& kind, const MonitorSpec& spec, const MonitorContext& context)
       : SpectralMonitor(spec, context),
         mode_count_(kind.modes),
-        port_(context.ports.port_on(line_of(grid(), spec.place), request_of(kind, spec))),
-        flux_lines_{flux_line_of_modes(grid(), line_of(grid(), spec.place), sign_of(kind.direction.value()), *port_)} {
+        line_(reading_line(kind, spec, scene())),
+        port_(context.ports.port_on(line_, request_of(kind, spec))),
+        flux_lines_{flux_line_of_modes(grid(), line_, sign_of(kind.direction.value()), *port_)} {
     if (!port_->has_modes()) {
       throw InputError(spec.key(),
                        "nothing is guided across this line at its frequencies; lay it across a core of higher index "
@@ -103,7 +110,13 @@ class ModeMonitor final : public SpectralMonitor {
       }
       return Reading{scale * sum / norm, unread};
     };
-    return {read(1, forward, backward), read(-1, backward, forward)};
+    std::array<Reading, 2> waves{read(1, forward, backward), read(-1, backward, forward)};
+    if (spec().is_port) {
+      const double to_port = main.sign * (line_of(grid(), spec().place).position - line_.position);
+      const std::array<Complex, 2> factors = port_wave_factors(*port_, mode, to_port);
+      for (const int way : {0, 1}) waves[way].amplitude *= factors[way];
+    }
+    return waves;
   }
 
   void write_results() override {
@@ -166,6 +179,7 @@ class ModeMonitor final : public SpectralMonitor {
   }
 
   int mode_count_;
+  Line line_;
   std::shared_ptr<const GuidePort> port_;
   std::vector<FluxLine> flux_lines_;  // the monitor's line, then the tail segments
   std::vector<TailSegment> segments_;

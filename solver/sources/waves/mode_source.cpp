@@ -10,6 +10,8 @@
 #include "solver/model/bands.h"
 #include "solver/model/errors.h"
 #include "solver/modes/guide_port.h"
+#include "solver/modes/port_lines.h"
+#include "solver/modes/port_waves.h"
 #include "solver/sources/waves/source_line.h"
 
 namespace wavetile {
@@ -26,18 +28,27 @@ double eased(double x, double knee, double limit) {
   return room == 0 ? knee : knee + room * std::tanh((x - knee) / room);
 }
 
+Line launching_line(const ModeSourceSpec& spec, const SourceContext& context) {
+  return context.spec.is_port ? port_lines(context.scene, context.spec.place, *spec.direction).source
+                              : line_of(context.scene.grid, context.spec.place);
+}
+
 class ModeSource final : public TfsfSource {
  public:
   ModeSource(const ModeSourceSpec& spec, const SourceContext& context)
       : TfsfSource(context),
-        source_line_(context, *spec.direction),
+        source_line_(context, *spec.direction, launching_line(spec, context)),
         port_(context.ports.port_on(source_line_.cell_line(),
                                     {key(), *spec.direction, spec.angle, spec.mode, wanted_band()})),
-        number_(spec.mode) {
+        number_(spec.mode),
+        origin_(line_of(grid(), context.spec.place).position),
+        is_port_(context.spec.is_port) {
+    if (is_port_) leave_out_cut_off_frequencies();
     const Interval wanted = wanted_band();
     const double start = std::clamp(centre_frequency(), wanted.low, wanted.high);
     const Mode& mode = tracked_modes_[start] = mode_at(start);
     peak_ = mode.peak;
+    if (is_port_) sign_ = sign_of_first_lobe(mode);
     track_mode(start, waveform().tone() ? Interval{start / 2, 2 * start} : waveform().band_above(1e-6));
 
     // Toward the ends of the tracked range, the profile gradually stops changing with frequency (see fields_at()).
@@ -49,15 +60,16 @@ class ModeSource final : public TfsfSource {
   }
 
   [[nodiscard]] std::optional<double> launched_power(double frequency) const override {
+    if (is_partial_ && frequency < wanted_band().low) return 0;
     if (!is_well_held(frequency)) require_mode_at(frequency);
     return flux_of({2 / flow_unit(grid().polarization), 1});
   }
 
   void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const override {
     constexpr double kWorthAWarning = 0.01;
-    port_->report(notes, warnings);
+    if (!is_port_) port_->report(notes, warnings);  // a port's monitor does that
     const double beyond = port_->tail_shares()[0] + port_->tail_shares()[1];
-    if (beyond <= kWorthAWarning) return;
+    if (beyond <= kWorthAWarning || is_partial_) return;
     warnings.push_back(fmt::format(
         "{}: {:.2g}% of the mode's power lies past the ends of this line, and as much again is radiated; widen the "
         "domain, or leave more cladding beside the guide.",
@@ -74,7 +86,30 @@ class ModeSource final : public TfsfSource {
   [[nodiscard]] Interval travelling_band() const override {
     const auto& [lowest, mode] = *tracked_modes_.begin();
     const bool comes_to_rest = is_cut_off_ && mode.share_on_line > 0.99;
-    return {comes_to_rest ? lowest : 0, grid_cut_off(tracked_modes_.rbegin()->second.neff.real() / kLightSpeed)};
+    return {comes_to_rest || is_partial_ ? lowest : 0,
+            grid_cut_off(tracked_modes_.rbegin()->second.neff.real() / kLightSpeed)};
+  }
+
+  // A port is fed from the lowest monitored frequency at which its mode is held by the line and clear of its cut-off.
+  // If that is none, or a first mode lacks only room, the usual errors follow.
+  void leave_out_cut_off_frequencies() {
+    constexpr double kCutOffMargin = 1.02, kShareMargin = 1.01;
+    const auto is_guided = [&](double frequency) {
+      return std::ssize(port_->modes(frequency / kCutOffMargin, number_)) == number_;
+    };
+    const auto is_left_out = [&](double frequency) {
+      if (!is_guided(frequency)) return true;
+      const std::vector<Mode> modes = port_->modes(frequency, number_);
+      return std::ssize(modes) < number_ || modes.back().share_on_line < kShareMargin * kLeastShareWanted;
+    };
+    const Interval wanted = wanted_band();
+    is_partial_ = (number_ == 1 ? !is_guided(wanted.low) : is_left_out(wanted.low)) && !is_left_out(wanted.high);
+    std::vector<double> frequencies{wanted.low, wanted.high};
+    for (const MonitorSpec& monitor : scene().model.monitors) {
+      if (is_partial_) std::ranges::copy(frequencies_of(monitor), std::back_inserter(frequencies));
+    }
+    std::ranges::sort(frequencies);
+    launch_from(is_partial_ ? *std::ranges::partition_point(frequencies, is_left_out) : wanted.low);
   }
 
   [[noreturn]] void refuse_cut_off(double frequency, Index guided) const {
@@ -162,7 +197,7 @@ class ModeSource final : public TfsfSource {
 
   [[nodiscard]] WavePlaces places() const {
     const double cell = source_line_.cell_line().position;
-    return {source_line_.line().position, cell, cell - source_line_.sign() * source_line_.step() / 2};
+    return {origin_, cell, cell - source_line_.sign() * source_line_.step() / 2};
   }
 
   // The incident fields in some of the port's cells, for 1 W/m. Outside `exact_`, the profile is that of a frequency
@@ -176,7 +211,7 @@ class ModeSource final : public TfsfSource {
     // The line cuts off the mode's tails, so only share_on_line of the amplitude goes into the mode. The scale makes up
     // for it.
     const double conserved = port_->conserved_share(mode, places());
-    const Complex scale = std::polar(1 / (std::sqrt(conserved) * mode.share_on_line), -std::arg(mode.z[peak_]));
+    const Complex scale = sign_ * std::polar(1 / (std::sqrt(conserved) * mode.share_on_line), -std::arg(mode.z[peak_]));
     mode.wavenumber *= std::min(frequency / held, 1.0);
     const PortWave wave = port_->wave(mode, 1, places());
     std::vector<IncidentField> fields;
@@ -213,6 +248,10 @@ class ModeSource final : public TfsfSource {
   SourceLine source_line_;
   std::shared_ptr<const GuidePort> port_;
   int number_;
+  double origin_;  // where the wave has the waveform's own phase
+  bool is_port_;
+  bool is_partial_ = false;               // a port's mode is launched in only the upper part of the monitors' band
+  double sign_ = 1;                       // of the field at `peak_`
   Index peak_ = 0;                        // the phase reference: one cell for all frequencies, so the sign cannot jump
   std::map<double, Mode> tracked_modes_;  // the mode at frequencies a few percent apart
   Interval exact_;                        // the band in which the profile is the mode's own

@@ -11,11 +11,8 @@
 
 namespace wavetile {
 
-SourceLine::SourceLine(const SourceContext& context, Direction direction)
-    : scene_(context.scene),
-      key_(context.key),
-      line_(line_of(scene_.grid, context.spec.place)),
-      sign_(sign_of(direction)) {
+SourceLine::SourceLine(const SourceContext& context, Direction direction, const Line& line)
+    : scene_(context.scene), key_(context.key), line_(line), sign_(sign_of(direction)) {
   const Axis& across = line_.across(scene_.grid);
   level_ = sign_ * static_cast<Index>(std::ceil(sign_ * across.index_at(line_.position) - 1e-9));
   if (!across.is_periodic() && (level_ < across.first() || level_ >= across.end())) {

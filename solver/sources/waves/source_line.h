@@ -12,7 +12,10 @@ namespace wavetile {
 class SourceLine {
  public:
   // Throws InputError if no such cell is in the domain.
-  SourceLine(const SourceContext& context, Direction direction);
+  SourceLine(const SourceContext& context, Direction direction, const Line& line);
+  // The same for the line that is the source's place.
+  SourceLine(const SourceContext& context, Direction direction)
+      : SourceLine(context, direction, line_of(context.scene.grid, context.spec.place)) {}
 
   [[nodiscard]] const Line& line() const { return line_; }
   [[nodiscard]] const Axis& along() const { return line_.along(scene_.grid); }

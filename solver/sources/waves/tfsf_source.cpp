@@ -70,7 +70,8 @@ const TfsfSource::TfsfSurface& TfsfSource::surface() const {
 }
 
 Interval TfsfSource::wanted_band() const {
-  return monitored_band(scene_.model).value_or(Interval{centre_frequency(), centre_frequency()});
+  const Interval band = monitored_band(scene_.model).value_or(Interval{centre_frequency(), centre_frequency()});
+  return {std::max(band.low, lowest_launched_), band.high};
 }
 
 // sin(π f dt) / dt = sin(k h / 2) / (slowness × h), at k h = π.
@@ -85,7 +86,8 @@ IncidentSites TfsfSource::band_limited(IncidentSites sites) const {
   const Interval stop = travelling_band();
   const Interval wanted = wanted_band();
   const Interval pass{std::min(wanted.low, 1.5 * stop.low), std::max({wanted.high, band_.high, stop.high / 2})};
-  const bool has_low_skirt = !is_pulse_ && pass.low > stop.low;
+  const bool stays_clear = is_pulse_ && (lowest_launched_ == 0 || stop.low < band_.low);
+  const bool has_low_skirt = !stays_clear && pass.low > stop.low;
   const bool has_high_skirt = pass.high < 0.9 * stop.high;
   sites.response_at = [=, whole = std::move(sites.response_at)](double frequency) -> IncidentResponse {
     const double gain = (has_low_skirt ? skirt_gain(frequency, stop.low, pass.low) : 1) *

@@ -69,6 +69,9 @@ class TfsfSource : public Source {
   [[nodiscard]] double centre_frequency() const { return band_.middle(); }
   // The range of the monitors' frequencies, or only centre_frequency() if they name none.
   [[nodiscard]] Interval wanted_band() const;
+  // Raises the low end of wanted_band(), for a wave that is to be launched in only a part of the monitors' band. Even a
+  // pulse is then rolled off toward the low end of travelling_band(), if it reaches that far.
+  void launch_from(double frequency) { lowest_launched_ = frequency; }
 
   // Calls launched_power() at each monitor's lowest and highest frequency, so that any InputError comes before the run.
   void try_monitored_frequencies() const;
@@ -88,6 +91,7 @@ class TfsfSource : public Source {
   Waveform waveform_;
   bool is_pulse_;
   Interval band_;
+  double lowest_launched_ = 0;
   mutable std::optional<TfsfSurface> tfsf_surface_;
   mutable std::optional<IncidentSignals> signals_;
 };
