@@ -15,7 +15,7 @@ struct Fractal {
 
   // At most one is given: the dimension of a profile or of a field's contours, or β in the spectrum k^-β.
   std::optional<double> dimension, exponent;
-  Interval scales{0.02, 2};  // the shortest and the longest wavelength of the power law
+  Interval scales{0.02, 1};  // the shortest and the longest wavelength of the power law
   Index seed = 1;
   bool operator==(const Fractal&) const = default;
 };
