@@ -21,11 +21,6 @@ Complex coupling_between(const StripCell& cell, const StripCell& next) {
   return is_shut(cell) || is_shut(next) ? 0 : cell.along_inverse;
 }
 
-Complex reciprocal(Complex value) {
-  constexpr double kLeastNorm = 1e-60;
-  return std::norm(value) > kLeastNorm ? std::conj(value) / std::norm(value) : 1 / std::sqrt(kLeastNorm);
-}
-
 }  // namespace
 
 CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, bool is_ring) {
@@ -80,40 +75,11 @@ Complex CrossSection::OpenEnd::decay(Complex value) const {
   return 1.0 / (std::norm(middle + root) > std::norm(middle - root) ? middle + root : middle - root);
 }
 
-// A ring's matrix is a tridiagonal one plus c e eᵀ, with e = 1 at both ends and 0 between. The Sherman-Morrison formula
-// gives its inverse.
-CrossSection::Inverse::Inverse(const CrossSection& section, Complex shift, Complex ends_at)
-    : section_(section), inverse_pivots_(section.diagonal_) {
-  std::vector<Complex>& pivots = inverse_pivots_;
-  for (const OpenEnd& end : section.open_ends_) pivots[end.cell] += end.inverse * end.decay(ends_at);
-  pivots.front() -= section.ring_coupling_;
-  pivots.back() -= section.ring_coupling_;
-  for (Index n = 0; n < section.size(); ++n) {
-    const Complex fill = n > 0 ? section.coupling_[n - 1] * section.coupling_[n - 1] * pivots[n - 1] : 0;
-    pivots[n] = reciprocal(pivots[n] - shift * section.mass_[n] - fill);
-  }
-  if (section.ring_coupling_ == 0.0) return;
-  ring_response_.resize(pivots.size());
-  ring_response_.front() += 1;
-  ring_response_.back() += 1;
-  solve_chain(ring_response_);
-}
-
-void CrossSection::Inverse::solve_chain(std::span<Complex> values) const {
-  const std::vector<Complex>& coupling = section_.coupling_;
-  values[0] *= inverse_pivots_[0];
-  for (Index n = 1; n < section_.size(); ++n) {
-    values[n] = (values[n] - coupling[n - 1] * values[n - 1]) * inverse_pivots_[n];
-  }
-  for (Index n = section_.size() - 2; n >= 0; --n) values[n] -= coupling[n] * inverse_pivots_[n] * values[n + 1];
-}
-
-void CrossSection::Inverse::apply(std::span<Complex> values) const {
-  solve_chain(values);
-  if (ring_response_.empty()) return;
-  const Complex share = (values.front() + values.back()) *
-                        reciprocal(1.0 / section_.ring_coupling_ + ring_response_.front() + ring_response_.back());
-  for (std::size_t n = 0; n < values.size(); ++n) values[n] -= share * ring_response_[n];
+TridiagonalInverse CrossSection::inverse(Complex shift, Complex ends_at) const {
+  std::vector<Complex> diagonal = diagonal_;
+  for (const OpenEnd& end : open_ends_) diagonal[end.cell] += end.inverse * end.decay(ends_at);
+  for (Index n = 0; n < size(); ++n) diagonal[n] -= shift * mass_[n];
+  return {std::move(diagonal), coupling_, ring_coupling_};
 }
 
 bool CrossSection::is_sturm_liouville() const {
@@ -145,7 +111,7 @@ std::vector<Complex> CrossSection::weighted(const Eigenpair& mode) const {
   std::ranges::transform(mass_, mode.vector, result.begin(), std::multiplies());
   for (const OpenEnd& end : open_ends_) {
     const Complex decay = end.decay(mode.value);
-    result[end.cell] += end.inverse * decay * decay * reciprocal(1.0 - decay * decay) * mode.vector[end.cell];
+    result[end.cell] += end.inverse * decay * decay * finite_reciprocal(1.0 - decay * decay) * mode.vector[end.cell];
   }
   return result;
 }
@@ -180,7 +146,7 @@ std::optional<Eigenpair> CrossSection::refined(Eigenpair guess) const {
     guess.vector = weighted(guess);
     // The shift is moved off the eigenvalue. Right on it, the pivots can follow a long tail exactly, and the solution
     // overflows.
-    Inverse(*this, guess.value * (1 + 1e-12), guess.value).apply(guess.vector);
+    inverse(guess.value * (1 + 1e-12), guess.value).apply(guess.vector);
     const double largest = std::abs(std::ranges::max(guess.vector, {}, [](Complex u) { return std::norm(u); }));
     for (Complex& u : guess.vector) u *= 1 / largest;
     if (round > 0 && change + advance() < 1e-10 * std::abs(guess.value) + 1e-14) return guess;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "solver/modes/strip.h"
+#include "solver/numerics/tridiagonal.h"
 
 namespace wavetile {
 
@@ -34,18 +35,8 @@ class CrossSection {
   // No mode that the grid resolves has a larger Re λ.
   [[nodiscard]] Complex ceiling() const { return ceiling_; }
 
-  // The LU factors of A - `shift` × m, with ρ taken at λ = `ends_at`. apply() solves with them, in place.
-  class Inverse {
-   public:
-    Inverse(const CrossSection& section, Complex shift, Complex ends_at);
-    void apply(std::span<Complex> values) const;
-
-   private:
-    void solve_chain(std::span<Complex> values) const;
-
-    const CrossSection& section_;
-    std::vector<Complex> inverse_pivots_, ring_response_;
-  };
+  // The inverse of A - `shift` × m, with ρ taken at λ = `ends_at`. The section must outlive it.
+  [[nodiscard]] TridiagonalInverse inverse(Complex shift, Complex ends_at) const;
 
   // Whether A and m are real, A is tridiagonal, and no coefficient c or m is negative, as in a lossless dielectric
   // guide.

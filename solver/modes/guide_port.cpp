@@ -236,6 +236,25 @@ void GuidePort::grow_to_hold_tails(const Layering& layering, const std::vector<M
   if (span != line_.span) set_span(span, layering, is_tilted());
 }
 
+double GuidePort::position_of(Index value) const {
+  return rotated_ ? rotated_->position_of(value) / std::cos(tilt())
+                  : line_.along(scene_.grid).centre(cells_[0] + value);
+}
+
+Complex GuidePort::z_at(const Mode& mode, double position) const {
+  return value_between(mode.z, (position - position_of(0)) * std::cos(tilt()) / mode_step());
+}
+
+double GuidePort::axis_of(const Mode& mode) const {
+  double moment = 0, power = 0;
+  for (Index n = 0; n < std::ssize(mode.z); ++n) {
+    const double intensity = std::abs(mode.z[n] * mode.tangent[n]);
+    moment += intensity * position_of(n);
+    power += intensity;
+  }
+  return moment / power;
+}
+
 // The dispersion in a tilted guide's direction is about that of a one-dimensional grid whose step combines dx and dy.
 Complex GuidePort::wavenumber(const Mode& mode) const {
   if (!is_tilted()) return mode.wavenumber;
@@ -273,16 +292,12 @@ PortWave GuidePort::tilted_wave(const Mode& mode, int way, WavePlaces places) co
 
   std::vector<Complex> z = mode.z;
   std::vector<Complex> flow(z.size());
-  double axis = 0, power = 0;
   for (Index n = 0; n < std::ssize(z); ++n) {
     flow[n] = static_cast<double>(sign) * (heading * cosine * to_flow * mode.tangent[n] - sine * mode.sideways[n]);
-    const double intensity = std::abs(mode.z[n] * mode.tangent[n]);
-    axis += intensity * rotated_->position_of(n);
-    power += intensity;
   }
-  axis /= power;
+  const double axis = axis_of(mode);
   // Hz is even about `pec`, and a cell that is partly open may have its centre inside.
-  const auto z_at = [&](double at) {
+  const auto open_z_at = [&](double at) {
     if (polarization == Polarization::kEz) return value_between(z, at);
     const auto nearest = static_cast<Index>(std::llround(at));
     const auto is_open = [&](Index n) { return 0 <= n && n < std::ssize(z) && mode.tangent[n] != 0.0; };
@@ -302,7 +317,7 @@ PortWave GuidePort::tilted_wave(const Mode& mode, int way, WavePlaces places) co
       return rotated_->index_at(along.centre(cell) * cosine - (place - line_.position) * sine);
     };
     const auto advance_to = [&](double place) {
-      const double s = (place - line_.position) * cosine + (along.centre(cell) - axis / cosine) * sine -
+      const double s = (place - line_.position) * cosine + (along.centre(cell) - axis) * sine -
                        (places.origin - line_.position) / cosine;
       return std::exp(Complex(0, heading * s) * on_grid);
     };
@@ -310,7 +325,7 @@ PortWave GuidePort::tilted_wave(const Mode& mode, int way, WavePlaces places) co
     for (int part = 0; part < RotatedGuide::kFineCells; ++part) {
       mean += value_between(flow, index_at(places.flow) + part - (RotatedGuide::kFineCells - 1) / 2.0);
     }
-    wave.z.push_back(z_at(index_at(places.z)) * advance_to(places.z));
+    wave.z.push_back(open_z_at(index_at(places.z)) * advance_to(places.z));
     wave.flow.push_back(mean / static_cast<double>(RotatedGuide::kFineCells) * advance_to(places.flow));
   }
   return wave;

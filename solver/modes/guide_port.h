@@ -45,21 +45,27 @@ class GuidePort {
   [[nodiscard]] bool is_tilted() const { return alignment_.tilt != 0; }
   // The guide's angle, in degrees counter-clockwise from the port's direction.
   [[nodiscard]] double angle() const;
+  // The same in radians, positive toward the high end of the line for a wave along +x or +y.
+  [[nodiscard]] double tilt() const { return alignment_.tilt; }
   // The largest share of a mode's power past each end of the line, in the band; 1 if a mode is cut off in it.
   [[nodiscard]] std::array<double, 2> tail_shares() const { return tail_shares_; }
   // Whether there is a mode at either end of the band. Format 1 does not check, and gives true.
   [[nodiscard]] bool has_modes() const { return has_modes_; }
   void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const;
 
-  // These three are as in ModeSolver. A tilted guide's modes are given at right angles to the guide, on cells of its
-  // own. The first two remember their answers, up to kMostRememberedBytes.
+  // These two are as in ModeSolver. A tilted guide's modes are given at right angles to the guide, on cells of its
+  // own. They remember their answers, up to kMostRememberedBytes.
   [[nodiscard]] std::vector<Mode> modes(double frequency, int count) const;
   [[nodiscard]] std::optional<Mode> followed(const Mode& mode, double frequency) const;
-  [[nodiscard]] Complex drawn_index(const Mode& mode, double frequency) const {
-    return solver().drawn_index(mode, frequency);
-  }
   // The length of the cells on which modes() are given.
   [[nodiscard]] double mode_step() const { return rotated_ ? rotated_->step() : line_.along(scene_.grid).step; }
+
+  // Where one of a mode's values lies on the line.
+  [[nodiscard]] double position_of(Index value) const;
+  // A mode's z field at a position on the line, without the phase that a tilt adds. It is zero past the port's cells.
+  [[nodiscard]] Complex z_at(const Mode& mode, double position) const;
+  // The position on the line of the centroid of a mode's power.
+  [[nodiscard]] double axis_of(const Mode& mode) const;
 
   // The rate at which a mode's phase advances along the guide on the scene's grid, in rad/m.
   [[nodiscard]] Complex wavenumber(const Mode& mode) const;

@@ -32,7 +32,7 @@ bool may_be_guided(const CrossSection& section, Complex value) {
 }
 
 // Replaces u by (A - shift × m)⁻¹ m u, whose eigenvalues are 1 / (λ - shift).
-void shift_and_invert(const CrossSection& section, const CrossSection::Inverse& inverse, Eigen::VectorXcd& u) {
+void shift_and_invert(const CrossSection& section, const TridiagonalInverse& inverse, Eigen::VectorXcd& u) {
   u = u.cwiseProduct(view_of(section.mass()));
   inverse.apply({u.data(), static_cast<std::size_t>(u.size())});
 }
@@ -42,7 +42,7 @@ void shift_and_invert(const CrossSection& section, const CrossSection::Inverse& 
 Disc eigenpairs_around(const CrossSection& section, Complex shift) {
   constexpr Index kArnoldiSteps = 24;
   constexpr double kConverged = 1e-7;
-  const CrossSection::Inverse inverse(section, shift, section.cutoff());
+  const TridiagonalInverse inverse = section.inverse(shift, section.cutoff());
   const RitzPairs ritz =
       arnoldi([&](Eigen::VectorXcd& u) { shift_and_invert(section, inverse, u); }, section.size(), kArnoldiSteps);
   Disc disc;
@@ -90,7 +90,7 @@ std::optional<Eigenpair> another_mode_at(const CrossSection& section, Complex va
                                          const std::vector<Eigenpair>& known, std::minstd_rand& random) {
   constexpr int kRounds = 5;
   const Complex shift = value + reach / 100;
-  const CrossSection::Inverse inverse(section, shift, value);
+  const TridiagonalInverse inverse = section.inverse(shift, value);
   Eigen::VectorXcd u = random_unit_vector(section.size(), random);
   Complex found;
   for (int round = 0; round < kRounds; ++round) {
@@ -135,7 +135,7 @@ std::optional<std::vector<Eigenpair>> bisected_modes(const CrossSection& section
     Interval range{cutoff, ceiling};
     while (range.length() > width) (section.count_above(range.middle()) > k ? range.low : range.high) = range.middle();
     if (section.count_above(std::max(range.low - least_gap, cutoff)) > k + 1) return std::nullopt;
-    const CrossSection::Inverse inverse(section, range.high + width, range.high + width);
+    const TridiagonalInverse inverse = section.inverse(range.high + width, range.high + width);
     Eigen::VectorXcd u = random_unit_vector(section.size(), random);
     for (int round = 0; round < 2; ++round) shift_and_invert(section, inverse, u);
     u.normalize();

@@ -5,13 +5,10 @@
 #include <cmath>
 
 #include "solver/model/errors.h"
-#include "solver/model/wavelength.h"
 #include "solver/modes/mode_search.h"
 
 namespace wavetile {
 namespace {
-
-constexpr Index kSamplesInACell = 4;
 
 // The index of the first of the highest lobes. Each is measured by the parabola through its top, so that the choice
 // among equal lobes does not depend on how they fall on the grid.
@@ -71,35 +68,7 @@ ModeSolver::ModeSolver(const Scene& scene, const Line& line, Direction direction
       line_(line),
       sign_(sign_of(direction)),
       extent_(extent_of(scene, line, key)),
-      strip_(scene, line.is_vertical, extent_.level, extent_.first - 1, extent_.end + 1) {
-  if (!model_.materials[model_.domain.background].uncorrected) return;
-  const Axis& along = line.along(grid_);
-  for (Index n = 0; n < kSamplesInACell * (extent_.end - extent_.first); ++n) {
-    const double position =
-        along.face(extent_.first - 1) + (static_cast<double>(n) + 0.5) * along.step / kSamplesInACell;
-    materials_.push_back(scene.medium.material_at(line.point(position)));
-  }
-}
-
-// By first-order perturbation, neff² rises by Σ δε z² / Σ m z², where δε is the change in the z field's ε or μ. The
-// tangent is a multiple of m z.
-Complex ModeSolver::drawn_index(const Mode& mode, double frequency) const {
-  if (materials_.empty()) return mode.neff;
-  const auto taken_from = [&](int index) -> Complex {
-    const Material &stepped = model_.materials[index], &drawn = stepped.as_drawn();
-    if (grid_.polarization == Polarization::kHz) return drawn.permeability - stepped.permeability;
-    if (!wave_in(model_, index, frequency)) return 0;
-    return drawn.permittivity_at(frequency) - stepped.permittivity_at(grid_.warped_frequency(frequency));
-  };
-  Complex change, weight, taken;
-  for (std::size_t n = 0; n < materials_.size(); ++n) {
-    if (n == 0 || materials_[n] != materials_[n - 1]) taken = taken_from(materials_[n]);
-    const Complex z = mode.z[n / kSamplesInACell];
-    change += taken * z * z;
-    weight += z * mode.tangent[n / kSamplesInACell];
-  }
-  return std::sqrt(mode.neff * mode.neff + change / weight * tangent_factor(mode.neff));
-}
+      strip_(scene, line.is_vertical, extent_.level, extent_.first - 1, extent_.end + 1) {}
 
 Complex ModeSolver::tangent_factor(Complex neff) const {
   return neff * flow_unit(grid_.polarization) * (sign_ * flow_sign(grid_.polarization, line_.is_vertical));

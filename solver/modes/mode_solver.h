@@ -55,9 +55,6 @@ class ModeSolver {
   // What a mode of a nearby frequency becomes at this one, if it is still guided. Much quicker than modes().
   [[nodiscard]] std::optional<Mode> followed(const Mode& mode, double frequency) const;
 
-  // A mode's effective index in the materials as they were drawn, before the dispersion correction.
-  [[nodiscard]] Complex drawn_index(const Mode& mode, double frequency) const;
-
  private:
   struct Extent {
     Index level = 0, first = 0, end = 0;
@@ -75,7 +72,6 @@ class ModeSolver {
   int sign_;
   Extent extent_;
   Strip strip_;
-  std::vector<int> materials_;  // at a few places in each cell, if there is a correction
 };
 
 }  // namespace wavetile

@@ -11,9 +11,9 @@
 
 #include "solver/model/errors.h"
 #include "solver/modes/mode_sweep.h"
-#include "solver/modes/port_lines.h"
 #include "solver/modes/port_waves.h"
 #include "solver/monitors/frequency/clearance.h"
+#include "solver/monitors/frequency/mode_table.h"
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/monitors/frequency/tail_segments.h"
 #include "solver/validation/checks.h"
@@ -29,23 +29,14 @@ FluxLine flux_line_of_modes(const Grid& grid, const Line& line, int sign, const 
   return flux_line;
 }
 
-PortRequest request_of(const ModeMonitorSpec& kind, const MonitorSpec& spec) {
-  const auto [lowest, highest] = std::ranges::minmax(kind.frequencies);
-  return {spec.key(), kind.direction.value(), kind.angle, kind.modes, {lowest, highest}};
-}
-
-Line reading_line(const ModeMonitorSpec& kind, const MonitorSpec& spec, const Scene& scene) {
-  return spec.is_port ? port_lines(scene, spec.place, kind.direction.value()).monitor : line_of(scene.grid, spec.place);
-}
-
 class ModeMonitor final : public SpectralMonitor {
  public:
   ModeMonitor(const ModeMonitorSpec& kind, const MonitorSpec& spec, const MonitorContext& context)
       : SpectralMonitor(spec, context),
         mode_count_(kind.modes),
-        line_(reading_line(kind, spec, scene())),
-        port_(context.ports.port_on(line_, request_of(kind, spec))),
-        flux_lines_{flux_line_of_modes(grid(), line_, sign_of(kind.direction.value()), *port_)} {
+        table_(spec, scene(), context.ports),
+        port_(&table_.port()),
+        flux_lines_{flux_line_of_modes(grid(), table_.line(), sign_of(kind.direction.value()), *port_)} {
     if (!port_->has_modes()) {
       throw InputError(spec.key(),
                        "nothing is guided across this line at its frequencies; lay it across a core of higher index "
@@ -77,9 +68,10 @@ class ModeMonitor final : public SpectralMonitor {
   [[nodiscard]] std::vector<DatasetLayout> results() const override {
     const Extents each{frequency_count(), mode_count_};
     const char* const units = illumination().power.empty() ? "sqrt(W/m)" : "1";
-    return {{"neff", ValueType::kComplexDouble, each, "1"},
-            {"forward", ValueType::kComplexDouble, each, units},
-            {"backward", ValueType::kComplexDouble, each, units}};
+    std::vector<DatasetLayout> layouts = table_.layouts();
+    for (const char* const name : {"forward", "backward"})
+      layouts.push_back({name, ValueType::kComplexDouble, each, units});
+    return layouts;
   }
 
   // The amplitudes of a mode's forward and backward waves. The overlap ("reaction") of the fields with the mode that
@@ -112,7 +104,7 @@ class ModeMonitor final : public SpectralMonitor {
     };
     std::array<Reading, 2> waves{read(1, forward, backward), read(-1, backward, forward)};
     if (spec().is_port) {
-      const double to_port = main.sign * (line_of(grid(), spec().place).position - line_.position);
+      const double to_port = main.sign * (line_of(grid(), spec().place).position - table_.line().position);
       const std::array<Complex, 2> factors = port_wave_factors(*port_, mode, to_port);
       for (const int way : {0, 1}) waves[way].amplitude *= factors[way];
     }
@@ -122,12 +114,11 @@ class ModeMonitor final : public SpectralMonitor {
   void write_results() override {
     const Index count = frequency_count() * mode_count_;
     const std::vector<double>& launched = illumination().power;
-    std::vector<Complex> neff(count, Complex(std::nan(""), std::nan("")));
+    ModeTable::Entries entries = table_.blank();
     std::vector<Complex> forward(count);
     std::vector<Complex> backward(count);
-    std::size_t fewest = mode_count_;
     double unread = 0;
-    std::mutex mutex;  // for those two
+    std::mutex mutex;  // for `unread`
     const auto read_modes = [&](Index f, const std::vector<Complex>& values, const std::vector<Mode>& modes) {
       const std::vector<FluxLineFields> fields = fields_of(flux_lines_, values);
       const double unit = launched.empty() ? 1 : launched[f] > 0 ? std::sqrt(launched[f]) : std::nan("");
@@ -136,12 +127,11 @@ class ModeMonitor final : public SpectralMonitor {
       for (const Mode& mode : modes) {
         const auto [ahead, back] = waves_in(mode, fields);
         own_unread = std::max({own_unread, ahead.unread, back.unread});
-        neff[entry] = port_->drawn_index(mode, frequencies()[f]);
         forward[entry] = ahead.amplitude / unit;
         backward[entry++] = back.amplitude / unit;
       }
+      table_.enter(f, modes, entries);
       const std::scoped_lock lock(mutex);
-      fewest = std::min(fewest, modes.size());
       unread = std::max(unread, own_unread);
     };
     // The sums come from the device in the order of their frequencies, so a batch is fetched before the threads start.
@@ -154,22 +144,15 @@ class ModeMonitor final : public SpectralMonitor {
                          fields().device().threads(),
                          [&](Index n, const std::vector<Mode>& modes) { read_modes(first + n, values[n], modes); });
     }
-    warn_of(fewest, unread);
-    output().post([group = spec().group(), angle = port_->angle()](ResultSink& sink) {
-      sink.set_attribute(group, "angle", angle);
-    });
-    put("neff", std::move(neff));
+    table_.warn_of_cut_off(entries);
+    warn_of(unread);
+    output().post([this, entries = std::move(entries)](ResultSink& sink) { table_.write(entries, sink); });
     put("forward", std::move(forward));
     put("backward", std::move(backward));
   }
 
-  void warn_of(std::size_t fewest_modes, double unread) const {
+  void warn_of(double unread) const {
     constexpr double kWorthAWarning = 0.01;
-    if (std::cmp_less(fewest_modes, mode_count_)) {
-      spdlog::warn(
-          "{}: mode {} is not guided at every frequency; where it is not, neff is NaN and its amplitudes are 0",
-          spec().key(), fewest_modes + 1);
-    }
     if (unread > kWorthAWarning) {
       spdlog::warn(
           "{}: {:.2g}% of a mode's power lies past the ends of this line, so some radiation may be taken for that "
@@ -179,8 +162,8 @@ class ModeMonitor final : public SpectralMonitor {
   }
 
   int mode_count_;
-  Line line_;
-  std::shared_ptr<const GuidePort> port_;
+  ModeTable table_;
+  const GuidePort* port_;
   std::vector<FluxLine> flux_lines_;  // the monitor's line, then the tail segments
   std::vector<TailSegment> segments_;
 };
@@ -193,6 +176,8 @@ void ModeMonitorSpec::declare(Parameters& parameters) {
                        "How many modes, from the highest effective index down.");
   declare_guide_angle(parameters, angle);
   declare_frequencies(parameters, frequencies);
+  parameters.optional("profile", profile, param::Flag{}, "`false`",
+                      "Whether to store each mode's fields along the line.");
 }
 
 void ModeMonitorSpec::resolve(const Place& place, const Model& /*model*/, const std::string& key) {
@@ -201,6 +186,7 @@ void ModeMonitorSpec::resolve(const Place& place, const Model& /*model*/, const 
 }
 
 std::unique_ptr<Monitor> ModeMonitorSpec::make_monitor(const MonitorSpec& spec, const MonitorContext& context) const {
+  if (context.scene.model.run.modes_only.value_or(false)) return nullptr;  // solver/mode_job writes its table
   return std::make_unique<ModeMonitor>(*this, spec, context);
 }
 

@@ -10,6 +10,7 @@ struct ModeMonitorSpec {
   std::optional<Direction> direction;
   int modes = 1;
   std::optional<double> angle;  // of the guide from `direction`, in degrees; left out, it is found from the drawing
+  std::optional<bool> profile;
 
   void declare(Parameters& parameters);
   void resolve(const Place& place, const Model& model, const std::string& key);
