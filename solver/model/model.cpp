@@ -9,8 +9,8 @@ namespace wavetile {
 std::string geometry_key(const Model& model, std::size_t index) {
   std::size_t written = index;
   for (const IndexedShape& shape : model.indexed_shapes) {
-    if (shape.first >= index) break;
-    written -= std::min(index - shape.first, shape.count - 1);
+    if (shape.first > index) break;
+    written = index < shape.first + shape.count ? written - (index - shape.first) : written + 1 - shape.count;
   }
   return "geometry." + std::to_string(written);
 }

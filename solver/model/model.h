@@ -100,13 +100,11 @@ inline Interval extent_y(const Place& place, const Domain& domain) { return plac
 // The key of a source, such as "sources.0".
 inline std::string source_key(std::size_t index) { return "sources." + std::to_string(index); }
 
-// The indices of the background and of every material that the geometry names, each once. Of the many levels of a
-// permittivity map or a random soil, only the lowest and the highest are listed.
 // The key of the entry in the config that Model::geometry[index] comes from, such as "geometry.0".
 std::string geometry_key(const Model& model, std::size_t index);
 
-// The indices of the background and of every material that the geometry names, each once. Of a permittivity map's many
-// levels, only the lowest and the highest are listed.
+// The indices of the background and of every material that the geometry names, each once. Of the many levels of a
+// permittivity map or a random soil, only the lowest and the highest are listed.
 std::vector<int> materials_in_use(const Model& model);
 
 // Whether the problem is one of flat layers: every shape is a rectangle that spans the domain along x (or y), and every

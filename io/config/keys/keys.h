@@ -37,6 +37,8 @@ struct Reading {
 };
 using Readings = std::map<std::string, Reading>;
 
+class Formulas;
+
 // A node of the config that is being read, with its path and the context that a type needs to read it.
 struct Entry {
   const Node* node = nullptr;
@@ -45,6 +47,7 @@ struct Entry {
   const std::filesystem::path* folder = nullptr;  // against which relative paths are resolved
   Readings* readings = nullptr;                   // if not null, collects every number that is read
   InputFiles* files = nullptr;
+  const Formulas* formulas = nullptr;  // for the expressions that are left: those of figures, and those with i or j
 
   [[nodiscard]] bool is(Node::Kind kind) const { return node->kind == kind; }
   [[nodiscard]] std::size_t size() const { return node->children.size(); }

@@ -125,7 +125,7 @@ std::string found_text(const Node& node) {
 Entry Entry::child(std::size_t index) const {
   const Node& inner = node->children[index];
   const std::string step = is(Node::Kind::kList) ? std::to_string(index) : inner.key;
-  return {&inner, path.empty() ? step : path + "." + step, model, folder, readings, files};
+  return {&inner, path.empty() ? step : path + "." + step, model, folder, readings, files, formulas};
 }
 
 void Entry::fail(const std::string& message) const { throw InputError(path, message); }
