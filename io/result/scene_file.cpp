@@ -12,8 +12,7 @@
 #include "io/config/document.h"
 #include "io/hdf5/dataset.h"
 #include "io/hdf5/types.h"
-#include "kernels/device/host_cores.h"
-#include "kernels/device/threads.h"
+#include "io/result/scene_raster.h"
 #include "solver/materials/medium.h"
 #include "solver/model/bands.h"
 
@@ -47,35 +46,33 @@ void put_compressed(hdf5::File& file, const std::string& path, const Extents& ex
   file.set_attribute(path, "units", "1");
 }
 
-void put_raster(hdf5::File& file, const Model& model, const Grid& grid, double most_pixels) {
+void put_rasters(hdf5::File& file, const Model& model, const Grid& grid, double most_pixels) {
+  constexpr double kFewestCloseCells = 150;
   const Medium medium(model, grid);
-  const Interval x = span_with_pml(grid.x);
-  const Interval y = span_with_pml(grid.y);
-  const auto pixels = [&](Interval span) {
-    return static_cast<Index>(most_pixels * std::max(0.25, span.length() / std::max(x.length(), y.length())));
-  };
-  const auto centre = [&](Interval span, Index pixel) {
-    return span.low + span.length() * (static_cast<double>(pixel) + 0.5) / static_cast<double>(pixels(span));
-  };
-  const Index width = pixels(x);
-  std::vector<Index> raster(width * pixels(y));
-  parallel_for(default_threads(), std::ssize(raster), 4096,
-               [&](Index n) { raster[n] = medium.material_at({centre(x, n % width), centre(y, n / width)}); });
-  put_compressed(file, "/scene/raster", {pixels(y), width}, raster);
+  const SceneRaster whole = raster_of(medium, span_with_pml(grid.x), span_with_pml(grid.y), most_pixels);
+  put_compressed(file, "/scene/raster", {whole.height, whole.width}, whole.materials);
+  const double cell = whole.x.length() / static_cast<double>(grid.x.cells);
+  const std::optional<Place> window = close_up_of(whole, model.materials, kFewestCloseCells * cell);
+  if (!window) return;
+  const SceneRaster close = raster_of(medium, *window->x, *window->y, most_pixels);
+  put_box(file, "/scene/close_up", close.x, close.y);
+  put_compressed(file, "/scene/close_up/raster", {close.height, close.width}, close.materials);
 }
 
 void put_materials(hdf5::File& file, const Model& model) {
   const std::optional<Interval> band = asked_band(model);
-  std::vector<std::string> names;
-  std::vector<double> permittivities;  // 0 for a metal, in which a wave dies within a wavelength
+  std::vector<std::string> names, soils;  // a level of a random soil has that soil's name as well
+  std::vector<double> permittivities;     // 0 for a metal, in which a wave dies within a wavelength
   for (const Material& material : model.materials) {
     const Complex permittivity = band ? material.permittivity_at(band->middle()) : material.permittivity;
     const bool is_metal = material.is_pec || permittivity.real() < 0.1 * permittivity.imag();
     names.push_back(material.is_map_level ? fmt::format("ε = {:.4g}", material.permittivity) : material.name);
+    soils.push_back(material.part_of ? model.materials[*material.part_of].name : "");
     permittivities.push_back(is_metal ? 0 : permittivity.real());
   }
   const Extents extents{std::ssize(names)};
   file.put_texts("/scene/materials/name", extents, names);
+  file.put_texts("/scene/materials/soil", extents, soils);
   hdf5::Dataset::create(file, {"/scene/materials/permittivity", ValueType::kDouble, extents, "1"})
       .write({0}, extents, permittivities.data());
 }
@@ -139,7 +136,7 @@ void put_scene(hdf5::File& file, const Model& model, const Grid& grid, double mo
   put_box(file, "/scene/grid", span_with_pml(grid.x), span_with_pml(grid.y));
   put_edges(file, model.boundaries);
   put_materials(file, model);
-  put_raster(file, model, grid, most_pixels);
+  put_rasters(file, model, grid, most_pixels);
   put_items(file, model);
 }
 

@@ -1,5 +1,5 @@
 """Draws the pictures of `wavetile plot`.
 
-`result` reads a file. `monitors` and `sweeps` describe what to show, using the classes in `panels`. `drawing` and
-`movie` then draw those with matplotlib.
+`result` and `scene` read a file. `pictures` has the modules in `views` describe what to show, using the classes in
+`panels`. The modules in `draw` then draw those with matplotlib, which nothing else here needs but `command`.
 """

@@ -1,19 +1,23 @@
-"""Chooses the pictures of a result: which monitors to show, and whether at one point or across the sweep."""
+"""Chooses the pictures of a result: which of its parts to show, and whether at one point or across the sweep."""
 from __future__ import annotations
 
 import difflib
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Iterator
 
-import numpy as np
-
-from .drawing import box_of
-from .geometry import Outline, outline_of_levels
-from .monitors import MOST_PIXELS, Monitor, error_chart, is_image, is_point_probe, picture_of
-from .panels import Chart, Map, Panel, Picture, thinning
+from .options import Options
+from .panels import MOST_PIXELS, Map, Panel, Picture, thinning
 from .result import PlotError, Result
-from .sweeps import gathered, named_series, sweep_panels
+from .scene import Scene
+from .views.figures import array_picture, scalar_panel
+from .views.finish import finished, is_same_chart
+from .views.kinds import View, is_image, is_point_probe, view_of
+from .views.monitor import Monitor
+from .views.series import named_series
+from .views.sweeps import gathered, sweep_panels
+from .views.traces import probe_picture
 
 MOST_SINGLE_PROBES = 12
 
@@ -22,22 +26,7 @@ def permittivity_map(result: Result, point: int) -> Map:
     grid = result.record("grid", result.indices_of(point))
     x, y = grid.axis("x"), grid.axis("y")
     columns, rows = thinning(len(x), MOST_PIXELS), thinning(len(y), MOST_PIXELS)
-    return Map("grid", x[columns], y[rows], grid.read("permittivity", rows, columns), is_signed=False, is_area=True)
-
-
-def outline_of_grid(grid: Map) -> Outline:
-    return outline_of_levels(box_of(grid), np.nan_to_num(grid.colour.values))
-
-
-def chosen_monitors(result: Result, asked: list[str]) -> list[str]:
-    known = {name.lower(): name for name in result.monitors}
-    for name in asked:
-        if name.lower() not in known:
-            close = difflib.get_close_matches(name.lower(), known, 1)
-            some = ", ".join(result.monitors[:20]) or "none"
-            hint = f'did you mean "{known[close[0]]}"?' if close else f"it has {some}"
-            raise PlotError(f'no monitor "{name}"; {hint}')
-    return [known[name.lower()] for name in asked] or sorted(result.monitors, key=natural_order)
+    return Map("grid", x[columns], y[rows], grid.read("permittivity", rows, columns), "size", is_area=True)
 
 
 def natural_order(name: str) -> list[str]:
@@ -45,28 +34,82 @@ def natural_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def with_errors(picture: Picture) -> Picture:
-    panels: list[Panel] = []
-    for panel in picture.panels:
-        panels += filter(None, [panel, error_chart(panel) if isinstance(panel, Chart) else None])
-    return replace(picture, panels=panels)
+def chosen_paths(result: Result, asked: list[str]) -> list[str]:
+    """Returns the paths of the monitors, the S-matrix and the figures that are asked for by name, or of all."""
+    paths = [f"monitors/{name}" for name in sorted(result.monitors, key=natural_order)]
+    paths += ["s_matrix"] * ("s_matrix" in result.file) + [f"figures/{name}" for name in result.figures]
+    known = {"figures": [path for path in paths if path.startswith("figures/")]} if result.figures else {}
+    known |= {path.rpartition("/")[2].lower(): [path] for path in reversed(paths)}
+    for name in asked:
+        if name.lower() not in known:
+            close = difflib.get_close_matches(name.lower(), known, 1)
+            some = ", ".join(path.rpartition("/")[2] for path in paths[:20]) or "none"
+            hint = f'did you mean "{close[0]}"?' if close else f"it has {some}"
+            raise PlotError(f'no monitor "{name}"; {hint}')
+    return [path for name in asked for path in known[name.lower()]] or paths
 
 
-def monitor_pictures(result: Result, asked: list[str], point: int | None, axis_choice: str) -> Iterator[Picture]:
+@dataclass(frozen=True)
+class Viewer:
     """If no `point` is given, charts span the whole sweep, and images are shown at its first point."""
-    indices, spans_sweep = result.indices_of(point or 0), bool(result.sweep_shape) and point is None
-    monitors = [Monitor(name, result.record(f"monitors/{name}", indices), axis_choice)
-                for name in chosen_monitors(result, asked)]
-    probes = [monitor for monitor in monitors if is_point_probe(monitor.record)]
-    if len(probes) > MOST_SINGLE_PROBES and not asked and not spans_sweep:
-        monitors = [monitor for monitor in monitors if not is_point_probe(monitor.record)]
-        series = named_series("probe", [probe.name for probe in probes])
-        yield Picture("all.probes", gathered([replace(probe, name="probes") for probe in probes], series))
-    for monitor in monitors:
-        is_across = spans_sweep and not is_image(monitor.record)
-        panels = sweep_panels(result, monitor.name, axis_choice) if is_across else []
+
+    result: Result
+    point: int | None
+    options: Options
+    scene: Scene | None
+
+    def spans_sweep(self) -> bool:
+        return bool(self.result.sweep_shape) and self.point is None
+
+    def monitor(self, name: str, path: str) -> Monitor:
+        items = [*self.scene.monitors, *self.scene.ports] if self.scene else []
+        return Monitor(name, self.result.record(path, self.result.indices_of(self.point or 0)), self.options,
+                       next((item.box for item in items if item.name == name), None))
+
+    def picture(self, monitor: Monitor, view: View) -> Picture:
+        is_across = self.spans_sweep() and not is_image(monitor.record)
+        panels = sweep_panels(self.result, monitor, view, self.scene) if is_across else []
         if panels:
-            yield Picture(monitor.name, panels)
-        else:
-            titled = replace(monitor, name=f"{monitor.name}, point {point or 0}") if indices else monitor
-            yield replace(with_errors(picture_of(titled)), name=monitor.name)
+            return Picture(monitor.name, panels)
+        title = f"{monitor.name}, point {self.point or 0}" if self.result.sweep_shape else monitor.name
+        return replace(view(replace(monitor, name=title)), name=monitor.name)
+
+    def figure_panels(self, name: str) -> list[Panel]:
+        """One number makes no picture."""
+        monitor = self.monitor(name, "figures")
+        if monitor.record.shape(name):
+            return self.picture(monitor, partial(array_picture, name=name)).panels
+        return [scalar_panel(self.result, name)] if self.spans_sweep() else []
+
+    def pictures(self, asked: list[str]) -> Iterator[Picture]:
+        paths = {path: path.rpartition("/")[2] for path in chosen_paths(self.result, asked)}
+        monitors = [self.monitor(name, path) for path, name in paths.items() if not path.startswith("figures/")]
+        probes = [monitor for monitor in monitors if is_point_probe(monitor.record)]
+        if len(probes) > MOST_SINGLE_PROBES and not asked and not self.spans_sweep():
+            monitors = [monitor for monitor in monitors if not is_point_probe(monitor.record)]
+            series = named_series("probe", [probe.name for probe in probes])
+            yield Picture("all.probes", gathered([replace(probe, name="probes") for probe in probes], probe_picture,
+                                                 series))
+        yield from (self.picture(monitor, view_of(monitor.record)) for monitor in monitors)
+        figures = [panel for path, name in paths.items() if path.startswith("figures/")
+                   for panel in self.figure_panels(name)]
+        if figures:
+            yield Picture("all.figures" if "figures" in self.result.monitors else "figures", figures)
+
+
+def result_pictures(result: Result, asked: list[str], point: int | None = None, options: Options = Options(),
+                    scene: Scene | None = None) -> Iterator[Picture]:
+    """Yields the pictures that are `asked` for by name, or all but the scene's if none is."""
+    for picture in Viewer(result, point, options, scene).pictures(asked):
+        panels = [each for panel in picture.panels for each in finished(panel, options.scale)]
+        yield replace(picture, panels=panels, columns=picture.columns if len(panels) == len(picture.panels) else 2)
+
+
+def joined(pictures: list[Picture]) -> Picture:
+    """Makes one picture of several, without the charts that would only repeat."""
+    if len(pictures) == 1:
+        return pictures[0]
+    panels: list[Panel] = []
+    for picture in pictures:
+        panels += [panel for panel in picture.panels if not any(is_same_chart(panel, other) for other in panels)]
+    return Picture("", panels)

@@ -1,6 +1,7 @@
 """Reads a result file. One point of a sweep is read in the same way as a single run."""
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Union
 
@@ -31,7 +32,8 @@ class Record:
 
     def front(self, name: str) -> tuple[int, ...]:
         """Returns the sweep's indices for a dataset. One that all points share has no sweep axes, and needs none."""
-        return () if self.group[name].ndim == (2 if name == "permittivity" else 1) else self.indices
+        is_shared = self.group[name].ndim == (2 if name == "permittivity" else 1) and self.group.name != "/figures"
+        return () if is_shared else self.indices
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self.group[name].shape[len(self.front(name)):]
@@ -48,6 +50,17 @@ class Record:
     def error(self, name: str, *index: Index) -> np.ndarray | None:
         """Reads a dataset's error estimate, if `wavetile converge` or a `resonances` monitor wrote one."""
         return self.read(f"{name}_error", *index).values if f"{name}_error" in self else None
+
+    def attribute(self, name: str, dataset: str = ".") -> str:
+        """Reads a text attribute, which a sweep keeps for each point under /points. It is empty if there is none."""
+        owner = self.group[dataset]
+        if name in owner.attrs:
+            return owner.attrs[name]
+        kept = owner.file.get(f"/points{owner.name}/{name}")
+        return "" if kept is None else kept.asstr()[self.indices]
+
+    def within(self, name: str) -> Record:
+        return Record(self.group[name], self.indices)
 
     def fields(self) -> list[str]:
         """Lists the fields that have values. A sweep over polarization has NaN for those that a point lacks."""
@@ -71,6 +84,8 @@ class Result:
         self.file = file
         self.status: str = file.attrs["status"]
         self.monitors: list[str] = list(file.get("monitors", []))
+        self.figures: list[str] = [name for name in file.get("figures", [])
+                                   if not (name.endswith("_error") and name.removesuffix("_error") in file["figures"])]
         self.sweep_shape: tuple[int, ...] = file["points/status"].shape if "sweep" in file else ()
 
     def indices_of(self, point: int) -> tuple[int, ...]:
@@ -85,4 +100,15 @@ class Result:
         name = min(keys, key=self.file.attrs["config"].rpartition("\nsweep:")[2].find)
         is_text = h5py.check_string_dtype(keys[name].dtype) is not None
         values = keys[name].asstr()[()] if is_text else keys[name][()]
-        return SweptKey(Quantity(name, keys[name].attrs["units"], values), is_text)
+        return SweptKey(Quantity(name.removeprefix("parameters."), keys[name].attrs["units"], values), is_text)
+
+    def is_triangular(self) -> bool:
+        """Whether the domain is the centred rectangle of a lattice with two points in it."""
+        return re.search(r"^boundaries:(.|\n )*\blattice: (triangular|centred)", self.file.attrs["config"],
+                         re.MULTILINE) is not None
+
+    def periods(self, indices: tuple[int, ...]) -> tuple[float, float]:
+        """Returns the domain's width and height. Along an axis of one cell, that cell is taken to be square."""
+        x, y = (self.record("grid", indices).axis(name).values for name in "xy")
+        steps = [axis[1] - axis[0] for axis in (x, y) if len(axis) > 1] or [1]
+        return len(x) * steps[0], len(y) * steps[-1]

@@ -1,10 +1,12 @@
-"""Reads the scene that io/result/scene_file.cpp writes: a config's materials, edges, sources and monitors."""
+"""Reads the scene that io/result/scene_file.cpp writes: a config's materials, edges, sources, ports and monitors."""
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import h5py
 import numpy as np
+
+MOST_MATERIALS = 10  # that are told apart; more are drawn on a scale of permittivity
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -13,6 +15,7 @@ Box = tuple[float, float, float, float]  # left, right, bottom, top
 class Material:
     name: str
     permittivity: float  # in the middle of the band; 0 for a metal
+    soil: str  # the name of the random soil that it is a level of, if any
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,9 @@ class Item:
     kind: str
     box: Box
     heading: float  # in degrees from +x; NaN for none
+
+    def is_point(self) -> bool:
+        return self.box[0] == self.box[1] and self.box[2] == self.box[3]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,24 @@ class Scene:
     materials: list[Material]
     raster: np.ndarray  # of indices into `materials`, over `grid`
     sources: list[Item]
+    ports: list[Item]
     monitors: list[Item]
+    close_up: tuple[Box, np.ndarray] | None = None  # a finer raster, where the shapes are too small for the other
+    whole: Scene | None = None  # the scene that this one is the close-up of
+
+    def shown(self) -> np.ndarray:
+        """Lists the materials that cover a pixel or more."""
+        rasters = [self.raster, self.close_up[1]] if self.close_up else [self.raster]
+        return np.flatnonzero(np.bincount(np.concatenate([raster.ravel() for raster in rasters])))
+
+    def permittivities(self) -> np.ndarray:
+        return np.array([material.permittivity for material in self.materials])
+
+    def with_close_up(self) -> list[Scene]:
+        if not self.close_up:
+            return [self]
+        box, raster = self.close_up
+        return [self, replace(self, title="close-up", grid=box, raster=raster, close_up=None, whole=self)]
 
 
 def box_of(attributes: h5py.AttributeManager) -> Box:
@@ -47,7 +70,11 @@ def read_items(scene: h5py.Group, kind: str) -> list[Item]:
 def read_scene(file: h5py.File, title: str = "") -> Scene:
     """`title` is used if the scene has none, as is the case for one that is stored in a result."""
     scene = file["scene"]
-    materials = list(map(Material, scene["materials/name"].asstr()[()], scene["materials/permittivity"][()]))
+    names = scene["materials/name"].asstr()[()]
+    soils = scene["materials/soil"].asstr()[()] if "materials/soil" in scene else [""] * len(names)
+    materials = list(map(Material, names, scene["materials/permittivity"][()], soils))
     edges = [scene["edges"].attrs[side] for side in ("x_min", "x_max", "y_min", "y_max")]
+    close_up = (box_of(scene["close_up"].attrs), scene["close_up/raster"][()]) if "close_up" in scene else None
     return Scene(scene.attrs.get("title", title), box_of(scene["domain"].attrs), box_of(scene["grid"].attrs), edges,
-                 materials, scene["raster"][()], read_items(scene, "sources"), read_items(scene, "monitors"))
+                 materials, scene["raster"][()], read_items(scene, "sources"), read_items(scene, "ports"),
+                 read_items(scene, "monitors"), close_up)

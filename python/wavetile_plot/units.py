@@ -1,6 +1,7 @@
 """Quantities, and the units and words in which a picture shows them."""
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,10 +25,7 @@ class Quantity:
         return len(self.values)
 
     def spell(self, index: int) -> str:
-        """One value with its unit, such as "1.55 µm"."""
-        unit = unit_for(self.units, self.values[index])
-        numbers = ", ".join(f"{number:.4g}" for number in np.ravel(self.values[index] / unit.size))
-        return f"{numbers} {unit.symbol}".replace(" °", "°").strip()
+        return spelt(self.values[index], self.units)
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,30 @@ def largest(values: np.ndarray) -> float:
     return float(np.max(np.abs(values), where=np.isfinite(values), initial=0))
 
 
+def bright_level(values: np.ndarray, share: float = 0.998) -> float:
+    """Returns the size that all but a few of the values stay under, such as those at a point source."""
+    sizes = np.abs(values[np.isfinite(values)])
+    return max(float(np.quantile(sizes, share)), 0.02 * largest(sizes)) if len(sizes) else 0
+
+
 def unit_for(units: str, *arrays: np.ndarray) -> Unit:
-    """Chooses the SI prefix that puts the largest value between 1 and 1000."""
+    """Chooses the SI prefix that puts the largest value between 1 and 1000, or for a square 0.1 and 100,000."""
     size = max(map(largest, arrays), default=0)
+    if square := re.fullmatch(r"([mVA])\^2(/m\^2)?", units):
+        root = unit_for(square[1], np.array(np.sqrt(10 * size)))
+        return Unit(f"{root.symbol}²{'/m²' if square[2] else ''}", root.size ** 2)
+    units = units.replace("^2", "²").replace("^3", "³")
     if size == 0 or units.replace("/", " ").split(" ")[0] not in TAKE_A_PREFIX:
         return Unit(SPELLINGS.get(units, units), 1)
     exponent = int(np.clip(3 * np.floor(np.log10(size) / 3 + 1e-9), min(PREFIXES), max(PREFIXES)))
     return Unit(PREFIXES[exponent] + units, 10.0 ** exponent)
+
+
+def spelt(value: float | np.ndarray, units: str) -> str:
+    """A number or a vector with its unit, such as "1.55 µm"."""
+    unit = unit_for(units, np.asarray(value))
+    numbers = ", ".join(f"{number:.4g}" for number in np.ravel(value) / unit.size)
+    return f"{numbers} {unit.symbol}".replace(" °", "°").strip()
 
 
 def is_even(values: np.ndarray) -> bool:

@@ -14,23 +14,22 @@ from program import ROOT, SCENE, contents, datasets, run, run_words, wavetile
 
 sys.path.insert(0, str(ROOT / "python"))
 
-from wavetile_plot.drawing import draw_panels  # noqa: E402
-from wavetile_plot.pictures import monitor_pictures  # noqa: E402
+from wavetile_plot.draw.layout import draw_panels  # noqa: E402
+from wavetile_plot.options import Options  # noqa: E402
+from wavetile_plot.pictures import result_pictures  # noqa: E402
 from wavetile_plot.result import Result  # noqa: E402
 from wavetile_plot.units import unit_for  # noqa: E402
+from wavetile_plot.views.tracking import gaps_between, track  # noqa: E402
 
 CONFIGS = ROOT / "configs"
 LIGHT_SPEED = 299792458
 
 
-def drawn(path, monitor, point=None, axis="auto"):
+def drawn(path, monitor, point=None, **options):
     """The axes of a monitor's panels."""
     with h5py.File(path) as file:
-        [picture] = monitor_pictures(Result(file), [monitor] if monitor else [], point, axis)
-    figure = Figure()
-    draw_panels(figure, picture.panels, None)
-    cells = sorted(figure.subfigs, key=lambda cell: (-cell.bbox.y0, cell.bbox.x0))
-    return [cell.axes[0] for cell in cells if cell.axes]
+        [picture] = result_pictures(Result(file), [monitor] if monitor else [], point, Options(**options))
+    return draw_panels(Figure(), picture.panels, picture.columns)
 
 
 def result_of(tmp_path, config, *settings, command="run"):
@@ -62,7 +61,8 @@ def plain(tmp_path_factory):
 
 @pytest.mark.parametrize("units, value, symbol", [
     ("m", 1.55e-6, "µm"), ("m", 1e-6, "µm"), ("s", 9.9e-10, "ps"), ("Hz", 2e14, "THz"), ("V/m", 4e4, "kV/m"),
-    ("V s/m", 2e-15, "fV s/m"), ("1", 1e-9, ""), ("deg", 0.01, "°"), ("m", 0, "m"), ("sqrt(W/m)", 1e-3, "sqrt(W/m)")])
+    ("V s/m", 2e-15, "fV s/m"), ("1", 1e-9, ""), ("deg", 0.01, "°"), ("m", 0, "m"), ("sqrt(W/m)", 1e-3, "sqrt(W/m)"),
+    ("m^2", 2e-13, "µm²"), ("V^2/m^2", 4e8, "kV²/m²"), ("W/m^3", 5e9, "GW/m³")])
 def test_a_unit_takes_the_prefix_that_suits_its_values(units, value, symbol):
     assert unit_for(units, np.array([value, np.nan, np.inf])).symbol == symbol
 
@@ -94,13 +94,40 @@ def test_a_trace_and_a_spectrum_show_their_values_in_their_units(plain):
 
 def test_a_field_lies_on_its_cells(plain):
     path, data = plain
-    real, size = drawn(path, "map")[:2]
+    intensity, real, phase = drawn(path, "map", scale="linear")[:3]
     assert real.get_title() == "map at 1.6 µm" and labels(real) == ("x (µm)", "y (µm)")
-    assert real.get_aspect() == pytest.approx(1)
+    assert real.bbox.width / real.bbox.height == pytest.approx(2 / 1.22)
     np.testing.assert_allclose(real.images[0].get_extent(), [-0.8, 1.2, 0.3, 1.52])
-    field, shown = np.abs(data["map/Ez"][0]), size.images[0].get_array()
-    np.testing.assert_allclose(shown / shown.max(), field / field.max(), rtol=1e-5)
-    assert size.images[0].origin == "lower"
+    field, shown = data["map/Ez"][0], intensity.images[0].get_array()
+    np.testing.assert_allclose(shown / shown.max(), np.abs(field / np.abs(field).max()) ** 2, rtol=1e-5)
+    np.testing.assert_allclose(phase.images[0].get_array(), np.angle(field, deg=True), atol=1e-4)
+    assert intensity.images[0].origin == "lower"
+
+
+def test_decibels_are_ten_times_the_logarithm_of_a_power_and_twenty_times_that_of_a_field(plain):
+    path, data = plain
+    [flux], unit = drawn(path, "box", scale="db"), unit_for("W/m", data["box/power"])
+    assert flux.get_ylabel() == f"power (dB re 1 {unit.symbol})"
+    assert_curve(flux.lines[0], data["box/frequency"] / 1e12, 10 * np.log10(data["box/power"] / unit.size))
+    shown = drawn(path, "map", scale="db", parts=("magnitude",))[0].images[0].get_array()
+    assert np.ptp(shown - 20 * np.log10(np.abs(data["map/Ez"][0]))) < 1e-4
+
+
+def test_no_panel_collides_with_another_or_leaves_the_figure(plain):
+    panels = drawn(plain[0], "map")
+    boxes, figure = [axes.get_tightbbox() for axes in panels], panels[0].figure.bbox
+    assert len(boxes) == 9 and all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all(figure.contains(*corner) for box in boxes for corner in box.get_points())
+
+
+def test_a_film_s_fields_are_curves_and_one_that_is_zero_by_symmetry_is_left_out(tmp_path):
+    path, data = result_of(tmp_path, CONFIGS / "coating.yaml",
+                           "monitors={field: {type: dft, fields: [Ez, Hx, Hy], frequencies: [550 nm]}}")
+    panels = drawn(path, "field", parts=("real",))
+    assert [axes.get_ylabel()[:5] for axes in panels] == ["Re Ez", "Re Hy"]
+    profile = data["field/Ez"][0, 0].real
+    assert_curve(panels[0].lines[0], data["field/x"] * 1e9, profile / unit_for("V/m", profile).size)
+    assert "Hx is zero" in wavetile("plot", path, "-m", "field", "--part", "real", "--part", "phase").stderr
 
 
 def test_a_config_shows_each_material_where_it_is(scene):
@@ -108,10 +135,20 @@ def test_a_config_shows_each_material_where_it_is(scene):
     wavetile("plot", scene, "--set", "monitors={}")
     pixels = np.asarray(Image.open("scene.grid.png").convert("RGB"))
     pixels = pixels[:, :round(0.75 * pixels.shape[1])]  # without the legend
-    glass, source = (np.argwhere((pixels == colour).all(axis=2)) for colour in [(166, 206, 227), (214, 39, 40)])
+    glass, source = (np.argwhere((pixels == colour).all(axis=2)) for colour in [(207, 227, 241), (214, 39, 40)])
     micrometre = np.sqrt(len(glass) / np.pi) / 0.3
     offset = np.median(glass, axis=0) - np.median(source, axis=0)
     np.testing.assert_allclose(offset / micrometre, [0.2, 0.7], atol=0.05)
+
+
+def test_a_long_scene_of_small_shapes_is_tall_enough_and_gets_a_close_up(scene):
+    wavetile("plot", scene, "--set", "domain.x=[-40, 40]", "--set", "monitors={}", "-o", "out.svg", "--set",
+             "geometry.0={shape: rectangle, x: [-30, -29.9], y: [0.5, 0.8], material: glass,"
+             " repeat: {count: [200, 1], step: [0.3, 0]}}")
+    picture = ElementTree.parse("out.svg")
+    assert "close-up" in {text.text for text in picture.iterfind(".//{*}text")}
+    heights = [float(image.get("height")) for image in picture.iterfind(".//{*}image")]
+    assert len(heights) == 2 and min(heights) > 2 * 72  # points
 
 
 def test_names_stay_text(scene):
@@ -125,9 +162,9 @@ def test_names_stay_text(scene):
 
 def test_modes_and_resonances_are_drawn(tmp_path):
     path, data = result_of(tmp_path, CONFIGS / "ring_resonator.yaml", "domain.cell=0.06", "run={time: 600 fs}")
-    power, index = drawn(path, "drop")
+    power, index = drawn(path, "drop", scale="linear")[:2]
     wavelength = LIGHT_SPEED / data["drop/frequency"] * 1e6
-    assert legend(power) == ["mode 1 forward", "mode 1 backward"]
+    assert legend(power) == ["forward", "backward"]
     assert_curve(power.lines[0], wavelength, np.abs(data["drop/forward"][:, 0]) ** 2)
     assert_curve(index.lines[0], wavelength, data["drop/neff"][:, 0].real)
     assert len(data["ring/q"])
@@ -137,8 +174,9 @@ def test_modes_and_resonances_are_drawn(tmp_path):
 def test_diffraction_shows_the_orders_that_propagate(tmp_path):
     path, data = result_of(tmp_path, CONFIGS / "grating.yaml", "domain.cell=0.08", "run={time: 150 fs}",
                            "monitors.transmitted.orders=[-5, 1]")
-    power, angle = drawn(path, "transmitted", axis="frequency")
-    assert legend(power) == ["order -3", "order -2", "order -1", "order 0", "order +1"]
+    power, angle, *others = drawn(path, "transmitted", axis="frequency")
+    [keyed] = [axes for axes in (power, angle, *others) if axes.get_legend()]
+    assert legend(keyed) == ["order -3", "order -2", "order -1", "order 0", "order +1"]
     assert_curve(angle.lines[-1], data["transmitted/frequency"] / 1e12, data["transmitted/angle"][:, -1])
 
 
@@ -146,7 +184,7 @@ def test_a_far_field_is_polar(tmp_path):
     path, data = result_of(tmp_path, CONFIGS / "mie_scattering.yaml", "domain.cell=0.03", "run={time: 60 fs}")
     polar, _ = drawn(path, "pattern")
     assert polar.name == "polar"
-    assert_curve(polar.lines[0], np.radians(data["pattern/angle"]), data["pattern/width"][0] * 1e6)
+    assert_curve(polar.lines[0], np.radians(data["pattern/angle"]), 10 * np.log10(data["pattern/width"][0] * 1e6))
 
 
 def test_the_error_bars_of_converge_are_its_errors(tmp_path):
@@ -166,6 +204,9 @@ def test_traces_across_a_sweep_make_a_b_scan(scene, tmp_path):
     assert labels(scan) == ("sources.0.x (nm)", "time (fs)") and scan.yaxis_inverted()
     shown = scan.images[0].get_array()
     np.testing.assert_allclose(shown / shown.max(), data["rx/Ez"].T / data["rx/Ez"].max(), atol=1e-6)
+    shown = drawn(path, "rx", removes_background=True, gain=2)[0].images[0].get_array()
+    echoes = ((data["rx/Ez"] - np.median(data["rx/Ez"], axis=0)) * data["rx/time"] ** 2).T
+    np.testing.assert_allclose(shown / shown.max(), echoes / echoes.max(), atol=1e-6)
     [trace] = drawn(path, "rx", point=3)
     assert_curve(trace.lines[0], data["rx/time"] * 1e15, data["rx/Ez"][3] / unit_for("V/m", data["rx/Ez"][3]).size)
 
@@ -186,20 +227,41 @@ def test_a_q_that_is_only_a_lower_bound_stands_at_the_top_edge(tmp_path):
 
 
 def test_resonances_along_a_path_make_a_band_diagram(tmp_path):
-    path, data = result_of(tmp_path, CONFIGS / "band_diagram.yaml", "sweep.boundaries.bloch.count=7", "run.time=400 fs")
+    path, data = result_of(tmp_path, CONFIGS / "band_diagram.yaml", "sweep.boundaries.bloch.count=13",
+                           "run.time=400 fs")
     [bands] = drawn(path, "bands")
     assert [label.get_text()[0] for label in bands.get_xticklabels()] == list("ΓXMΓ")
     np.testing.assert_allclose(bands.get_xticks(), [0, 0.5, 1, 1 + np.sqrt(0.5)])
-    frequency = data["bands/frequency"]
-    np.testing.assert_allclose(bands.lines[0].get_ydata(), frequency[~np.isnan(frequency)] / 1e12)
+    frequency = data["bands/frequency"] * 1e-6 / LIGHT_SPEED
+    shown = np.concatenate([line.get_ydata() for line in bands.lines])
+    np.testing.assert_allclose(np.unique(shown[shown > 0]), np.unique(frequency[~np.isnan(frequency)]))
+    [gap] = bands.patches
+    np.testing.assert_allclose(np.unique(gap.get_xy()[:, 1]), [0.322, 0.442], atol=0.003)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bands_and_their_gap_survive_missed_and_spurious_resonances(seed):
+    """A gap lies between the first two bands. The last two cross between two points, which makes none."""
+    k, random = np.linspace(0, 0.5, 21), np.random.default_rng(seed)
+    bands = np.array([0.05 + 0.25 * np.sin(np.pi * k), 0.6 - 0.2 * np.sin(np.pi * k), 0.55 + 0.7 * k, 0.92 - 0.7 * k])
+    found = [list(column) for column in bands.T]
+    for point in random.choice(np.arange(2, 19, 2), 4, replace=False):
+        del found[point][random.integers(4)]
+    found[random.integers(1, 8)].append(0.35)
+    lines = track([np.sort(column) for column in found], k)
+    assert [line[0][1] for line in lines if len(line) == 1] == [0.35]
+    assert [(line[0][0], line[-1][0]) for line in lines if len(line) > 1] == [(0, 20)] * 4
+    np.testing.assert_allclose(gaps_between(lines, np.array([0, 20])), [(0.3, 0.4)])
 
 
 def test_a_sweep_over_grids_and_polarizations_keeps_each_point_apart(scene, tmp_path):
     path, data = result_of(tmp_path, scene, "run.steps=400", "monitors.point.fields=null",
                            "monitors.movie.fields=null", "monitors.box.frequencies=[150 THz]",
                            "sweep=[{domain.cell: [0.05, 0.04, 0.03]}, {polarization: [Ez, Hz]}]")
-    for chart, power in zip(drawn(path, "box"), data["box/power"][:, :, 0].T, strict=True):
-        assert_curve(chart.lines[0], np.array([50, 40, 30]), power / unit_for("W/m", power).size)
+    [chart], powers = drawn(path, "box", scale="linear"), data["box/power"][:, :, 0].T
+    assert legend(chart) == ["polarization = Ez", "polarization = Hz"]
+    for line, power in zip(chart.lines, powers, strict=True):
+        assert_curve(line, np.array([50, 40, 30]), power / unit_for("W/m", powers).size)
     assert [(chart.get_ylabel()[:2], len(chart.lines)) for chart in drawn(path, "point")] == [("Ez", 3), ("Hz", 3)]
     frame = drawn(path, "movie", point=1)[-1].images[0].get_array()
     assert frame.shape[1] < data["movie/Hz"].shape[-1] and np.isfinite(frame).all() and frame.any()
@@ -229,6 +291,8 @@ def test_a_result_is_drawn_without_the_files_that_its_config_read(scene):
     (["scene.yaml", "--set", "geometry.0.material=glas"], 'did you mean "glass"'),
     (["out.h5", "--monitor", "movy"], 'did you mean "movie"'),
     (["out.h5", "--point", "0"], "no sweep"),
+    (["out.h5", "--part", "phse"], "phase"),
+    (["out.h5", "--gain", "nan"], "--gain"),
     (["out.h5", "-m", "box", "-o", "out.h5"], "no folder"),
     (["out.h5", "-m", "box", "-o", "box.gif"], "snapshot"),
     (["out.h5", "-m", "box", "-o", "none/box.png"], "cannot write none/box.png"),

@@ -1,0 +1,36 @@
+"""The views of monitors of power: `flux`, `absorption` and `ldos`."""
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..panels import Chart, Panel, Picture, spread
+from ..units import largest
+from .areas import frames_of
+from .monitor import Monitor
+
+
+def flux_picture(monitor: Monitor) -> Picture:
+    axis, name = monitor.spectral_axis(), monitor.first_of("fraction", "width", "power")
+    return Picture(monitor.name, [monitor.power_chart(axis, name, [monitor.curve("", axis, name)])])
+
+
+def absorption_picture(monitor: Monitor) -> Picture:
+    """Stacks what each material absorbs, so that the top is the total, and maps it at up to three frequencies."""
+    record, axis, name = monitor.record, monitor.spectral_axis(), monitor.first_of("fraction", "width", "power")
+    materials = record.attribute("materials").split(", ")[:record.shape(name)[1]]
+    curves = [monitor.curve(material, axis, name, column) for column, material in enumerate(materials)]
+    y_name = {"fraction": "fraction absorbed", "width": "absorption width", "power": "absorbed power"}[name]
+    panels: list[Panel] = [replace(monitor.power_chart(axis, name, curves), y_name=y_name, style="stacked")]
+    if "density" in record and not monitor.is_in_series:
+        frames = frames_of(monitor, axis)
+        for step in spread(len(axis), 3):
+            density = replace(frames.read("density", step), name="absorbed power density")
+            if largest(density.values) > 0:
+                panels.append(frames.shown(replace(frames.map(step, density), style="size", decibels=10)))
+    return Picture(monitor.name, panels)
+
+
+def ldos_picture(monitor: Monitor) -> Picture:
+    axis = monitor.spectral_axis()
+    chart = Chart(monitor.name, axis, "Purcell factor", "1", [monitor.curve("", axis, "purcell")], decibels=10)
+    return Picture(monitor.name, [chart])
