@@ -1,5 +1,6 @@
 // The keys of a config's top level, of `domain`, `boundaries` and `run`, and those that sources and monitors share.
 #include "io/config/declarations.h"
+#include "io/config/symmetry_points.h"
 
 namespace wavetile::cfg {
 namespace {
@@ -58,9 +59,16 @@ void declare_boundaries(Keys& keys, Boundaries& boundaries) {
   declare_edges(keys, "y", boundaries.y_min, boundaries.y_max);
   keys.optional("pml_cells", boundaries.pml_cells, Integer{1, 1000}, "12 to 64, as each edge needs",
                 "The PML's thickness in cells. A material at the edge continues straight through it.");
+  keys.optional("lattice", boundaries.lattice,
+                Choice<LatticeKind>{{"rectangular", "centred", "triangular", "centered", "hexagonal"},
+                                    {LatticeKind::kCentred, LatticeKind::kTriangular}},
+                "`rectangular`",
+                "With both axes periodic: `centred` repeats shapes and sources half a period along both, so that no "
+                "[band](crystals.md) is folded. `triangular` is that, for a domain of a by √3 a.");
   keys.defaulted(
-      "bloch", boundaries.bloch, Pair<Number>{kPlain, "[a, b]"},
-      "On periodic axes: one period further along x the fields are exp(2πi·a) times as large, and likewise b along y.");
+      "bloch", boundaries.bloch, BlochVector{},
+      "On periodic axes: one period further along x the fields are exp(2πi·a) times as large, and likewise b along y. "
+      "It may be a [point of symmetry](crystals.md#points-of-symmetry), such as `M`.");
 }
 
 void declare_run(Keys& keys, RunSpec& run) {

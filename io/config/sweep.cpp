@@ -8,6 +8,7 @@
 
 #include "io/config/declarations.h"
 #include "io/config/swept_values.h"
+#include "io/config/symmetry_points.h"
 #include "io/text/text.h"
 
 namespace wavetile {
@@ -48,13 +49,17 @@ void require_own_key(const Entry& entry, const std::vector<SweptKey>& earlier, c
   }
 }
 
-void read_axis(const Entry& axis, const Node& root, std::vector<SweptKey>& keys, Extents& extents) {
+void read_axis(const Entry& axis, const cfg::Document& base, std::vector<SweptKey>& keys, Extents& extents) {
+  const Node& root = base.root();
   if (!axis.is(Node::Kind::kMapping) || axis.size() == 0) {
     axis.fail_expecting("keys with their values, such as `geometry.0.radius: [0.3, 0.4]`");
   }
   for (std::size_t i = 0; i < axis.size(); ++i) {
-    const Entry entry = axis.child(i);
+    Entry entry = axis.child(i);
     require_own_key(entry, keys, root);
+    const bool is_bloch = equal_ignoring_case(entry.node->key, "boundaries.bloch");
+    const Node values = is_bloch ? cfg::with_points_as_numbers(entry, base) : *entry.node;
+    entry.node = &values;
     keys.push_back({entry.node->key, extents.size(), *entry.node, cfg::read_swept_values(entry, root)});
     const SweptKey& first = keys[keys.size() - 1 - i];
     if (keys.back().values.size() != first.values.size()) {
@@ -126,9 +131,9 @@ Sweep::Sweep(const cfg::Document& document)
   const Entry sweep{.node = cfg::find_key(document.root(), "sweep"), .path = "sweep", .model = &defaults};
   try {
     if (is_in(base_)) sweep.fail("duplicate key, letter case aside; keep one of the two");
-    if (!sweep.is(Node::Kind::kList)) read_axis(sweep, base_.root(), keys_, extents_);
+    if (!sweep.is(Node::Kind::kList)) read_axis(sweep, base_, keys_, extents_);
     for (std::size_t i = 0; sweep.is(Node::Kind::kList) && i < sweep.size(); ++i) {
-      read_axis(sweep.child(i), base_.root(), keys_, extents_);
+      read_axis(sweep.child(i), base_, keys_, extents_);
     }
   } catch (const InputError& error) {
     throw ConfigError(document.describe(error));

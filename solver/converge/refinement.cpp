@@ -8,9 +8,9 @@ namespace {
 
 // Whether the axis can be refined by 1.5. With a small odd number of cells, rounding the new number would change the
 // cells' shape, and with that the time step's share of the error.
-bool takes_half_steps(const Axis& axis) {
+bool takes_half_steps(const Axis& axis, bool is_centred) {
   constexpr Index kManyCells = 32;
-  const Index count = axis.end() - axis.first();
+  const Index count = (axis.end() - axis.first()) / (is_centred ? 2 : 1);  // which stays whole
   return count % 2 == 0 || count > kManyCells;
 }
 
@@ -23,7 +23,7 @@ void stretch_taps(WaveformSpec& waveform, double factor) {
 }  // namespace
 
 std::vector<double> refinements(const Grid& grid, int most) {
-  const bool may_halve = takes_half_steps(grid.x) && takes_half_steps(grid.y);
+  const bool may_halve = takes_half_steps(grid.x, grid.is_centred) && takes_half_steps(grid.y, grid.is_centred);
   std::vector<double> factors;
   for (int power = 1; power <= most; power *= 2) {
     factors.push_back(power);

@@ -9,6 +9,7 @@
 
 #include "solver/geometry/continuation.h"
 #include "solver/geometry/overlapping_copies.h"
+#include "solver/grid/centred_lattice.h"
 #include "solver/model/errors.h"
 
 namespace wavetile {
@@ -25,9 +26,10 @@ Rect index_bounds(const Box& box) {
 
 // The offsets at which a shape with these bounds is drawn. `earlier` is the number of copies drawn so far, which count
 // toward the limit.
-CopyOffsets lattice_of(const Box& box, const Repeat& repeat, std::size_t earlier, const Grid& grid,
+CopyOffsets lattice_of(const Box& unshifted, const Repeat& repeat, Point shift, std::size_t earlier, const Grid& grid,
                        const std::string& key) {
   const auto& [count, step] = repeat;
+  const Box box = unshifted.moved(shift);
   CopyOffsets lattice{copy_offsets({box.low.x, box.high.x}, count[0], step.x / grid.x.step, grid.x, key),
                       copy_offsets({box.low.y, box.high.y}, count[1], step.y / grid.y.step, grid.y, key)};
   if (const auto copies = static_cast<double>(lattice[0].size() * lattice[1].size() + earlier); copies > kMostCopies) {
@@ -35,6 +37,8 @@ CopyOffsets lattice_of(const Box& box, const Repeat& repeat, std::size_t earlier
                                       "fewer, or simulate one period of the lattice",
                                       copies, kMostCopies));
   }
+  for (double& x : lattice[0]) x += shift.x;
+  for (double& y : lattice[1]) y += shift.y;
   return lattice;
 }
 
@@ -48,29 +52,32 @@ Drawing::Drawing(const Model& model, const Grid& grid)
       host_(Device::cpu(1)) {
   std::vector<Rect> bounds;
   for (std::size_t k = 0; k < model.geometry.size(); ++k) {
-    add_entry(model.geometry[k], grid, geometry_key(model, k), bounds);
+    for (const LatticeShift& shift : lattice_shifts(grid)) {
+      add_entry(model.geometry[k], {static_cast<double>(shift.i), static_cast<double>(shift.j)}, grid,
+                geometry_key(model, k), bounds);
+    }
   }
   index_.emplace(*host_, bounds);
 }
 
-void Drawing::add_entry(const GeometryEntry& entry, const Grid& grid, const std::string& key,
+void Drawing::add_entry(const GeometryEntry& entry, Point shift, const Grid& grid, const std::string& key,
                         std::vector<Rect>& bounds) {
   if (const PixelMap* map = map_in(entry.shape)) {
-    add_map(*map, entry.repeat, grid, key, bounds);
+    add_map(*map, entry.repeat, shift, grid, key, bounds);
   } else if (const auto* layout = std::get_if<LayoutLayer>(&entry.shape)) {
     for (const Polygon& polygon : *layout->polygons) {
-      add_outline(in_cells(polygon.vertices, grid, layout->offset), entry, grid, key, bounds);
+      add_outline(in_cells(polygon.vertices, grid, layout->offset), entry, shift, grid, key, bounds);
     }
   } else {
-    add_outline(outline_of(entry.shape, grid), entry, grid, key, bounds);
+    add_outline(outline_of(entry.shape, grid), entry, shift, grid, key, bounds);
   }
 }
 
-void Drawing::add_map(const PixelMap& map, const Repeat& repeat, const Grid& grid, const std::string& key,
+void Drawing::add_map(const PixelMap& map, const Repeat& repeat, Point shift, const Grid& grid, const std::string& key,
                       std::vector<Rect>& bounds) {
   const PixelAxis across(map.place.x, map.pixels->columns, grid.x), up(map.place.y, map.pixels->rows, grid.y);
   const Box box{{across.shown().low, up.shown().low}, {across.shown().high, up.shown().high}};
-  const auto [xs, ys] = lattice_of(box, repeat, copies_.size(), grid, key);
+  const auto [xs, ys] = lattice_of(box, repeat, shift, copies_.size(), grid, key);
   if (xs.empty() || ys.empty()) return;
   if (handles_overlaps_)
     refuse_dense_overlap({box.low, {box.high.x, box.low.y}, box.high, {box.low.x, box.high.y}}, {xs, ys}, key);
@@ -93,13 +100,13 @@ void Drawing::add_map(const PixelMap& map, const Repeat& repeat, const Grid& gri
   }
 }
 
-void Drawing::add_outline(Outline outline, const GeometryEntry& entry, const Grid& grid, const std::string& key,
-                          std::vector<Rect>& bounds) {
+void Drawing::add_outline(Outline outline, const GeometryEntry& entry, Point shift, const Grid& grid,
+                          const std::string& key, std::vector<Rect>& bounds) {
   if (outline.size() < 3) return;
   Repeat repeat = entry.repeat;
   if (handles_overlaps_) merge_close_copies(outline, repeat, grid);
   const Box box = Box::around(outline);
-  const auto [xs, ys] = lattice_of(box, repeat, copies_.size(), grid, key);
+  const auto [xs, ys] = lattice_of(box, repeat, shift, copies_.size(), grid, key);
   if (xs.empty() || ys.empty()) return;
   if (handles_overlaps_ && repeat.count != Repeat{}.count) refuse_dense_overlap(outline, {xs, ys}, key);
   const double thickness = thickness_of(outline);

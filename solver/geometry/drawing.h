@@ -70,10 +70,12 @@ class Drawing {
     bool is_erased = false;
   };
 
-  void add_entry(const GeometryEntry& entry, const Grid& grid, const std::string& key, std::vector<Rect>& bounds);
-  void add_outline(Outline outline, const GeometryEntry& entry, const Grid& grid, const std::string& key,
+  // `shift` moves the entry by that many cells.
+  void add_entry(const GeometryEntry& entry, Point shift, const Grid& grid, const std::string& key,
+                 std::vector<Rect>& bounds);
+  void add_outline(Outline outline, const GeometryEntry& entry, Point shift, const Grid& grid, const std::string& key,
                    std::vector<Rect>& bounds);
-  void add_map(const PixelMap& map, const Repeat& repeat, const Grid& grid, const std::string& key,
+  void add_map(const PixelMap& map, const Repeat& repeat, Point shift, const Grid& grid, const std::string& key,
                std::vector<Rect>& bounds);
   std::size_t add_figure(const Outline& outline, int material, double thickness);
   bool paint(const Copy& copy, LocalGeometry& local) const;

@@ -18,7 +18,8 @@ double whole_count(double quotient) { return std::max(1.0, std::ceil(quotient - 
 
 Axis make_axis(const Model& model, Interval extent, Boundary low, Boundary high, double bloch) {
   constexpr double kMostCells = 1 << 30;
-  const double count = std::round(cells_along(extent, model.domain.cell.value_or(0)) * model.domain.refinement);
+  const double count =
+      cells_along(extent, model.domain.cell.value_or(0), model.boundaries.is_centred(), model.domain.refinement);
   if (!(count <= kMostCells)) {
     throw InputError("domain.cell", fmt::format("this gives {:.3g} cells along one axis, and the limit is {:.3g}; "
                                                 "check the units of the cell and of the domain",
@@ -64,7 +65,10 @@ double fastest_speed(const Model& model) {
 
 }  // namespace
 
-double cells_along(Interval extent, double cell) { return whole_count(extent.length() / cell); }
+double cells_along(Interval extent, double cell, bool is_centred, double refinement) {
+  const double parts = is_centred ? 2 : 1;
+  return parts * std::round(whole_count(extent.length() / (parts * cell)) * refinement);
+}
 
 Complex Axis::bloch_factor(Index i) const {
   if (!is_periodic()) return 1;
@@ -84,7 +88,8 @@ Grid make_grid(const Model& model) {
   const Boundaries& edges = model.boundaries;
   Grid grid{.polarization = model.polarization,
             .x = make_axis(model, model.domain.x, edges.x_min, edges.x_max, edges.bloch[0]),
-            .y = make_axis(model, model.domain.y, edges.y_min, edges.y_max, edges.bloch[1])};
+            .y = make_axis(model, model.domain.y, edges.y_min, edges.y_max, edges.bloch[1]),
+            .is_centred = edges.is_centred()};
   grid.dt = model.run.courant / (fastest_speed(model) * std::hypot(1 / grid.x.step, 1 / grid.y.step));
   add_pml_cells(grid.x, model, true, grid.dt);
   add_pml_cells(grid.y, model, false, grid.dt);

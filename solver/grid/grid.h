@@ -74,8 +74,8 @@ struct Grid {
   bool operator==(const Grid&) const = default;
 };
 
-// The number of equal cells, none larger than `cell`, that an axis is cut into.
-double cells_along(Interval extent, double cell);
+// The number of equal cells, none larger than `cell`, that an axis is cut into. It is even in a centred lattice.
+double cells_along(Interval extent, double cell, bool is_centred = false, double refinement = 1);
 
 // `model.domain.cell` must be set.
 Grid make_grid(const Model& model);

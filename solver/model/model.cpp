@@ -45,7 +45,8 @@ bool is_layered_along(const Model& model, bool along_x) {
         std::holds_alternative<GaussianBeamSpec>(source.kind) || std::holds_alternative<ModeSourceSpec>(source.kind);
     return !has_profile && spans(source.place);
   };
-  return std::ranges::all_of(model.geometry, is_layer) && std::ranges::all_of(model.sources, is_flat);
+  return !model.boundaries.is_centred() && std::ranges::all_of(model.geometry, is_layer) &&
+         std::ranges::all_of(model.sources, is_flat);
 }
 
 }  // namespace wavetile

@@ -143,7 +143,8 @@ void place_sheets(const Model& model, Interval band, Grid grid, std::span<const 
   constexpr double kShrinking = 0.997;
   const std::vector<Sheet> sheets = thin_sheets(model, grid, band, thicknesses);
   for (; !sheets.empty(); limit.cell *= kShrinking) {
-    for (Axis* axis : {&grid.x, &grid.y}) axis->step = axis->domain.length() / cells_along(axis->domain, limit.cell);
+    for (Axis* axis : {&grid.x, &grid.y})
+      axis->step = axis->domain.length() / cells_along(axis->domain, limit.cell, grid.is_centred);
     const auto worst = std::ranges::max_element(sheets, {}, [&](const Sheet& sheet) { return sheet.error_on(grid); });
     if (worst->error_on(grid) < kSheetError) return;
     limit.cause = "the place of the film in " + worst->key;

@@ -13,6 +13,7 @@ void resolve_sources(Model& model);
 // Checks the waveforms that the config gives, so that their bands can be used before the sources are resolved.
 void check_waveforms(Model& model);
 void resolve_monitors(Model& model);
+void check_lattice(const Model& model);
 
 // Cuts the place's ranges off at the domain's edges. A place that misses the domain is an error, and so is a range that
 // runs over a periodic edge without covering the period.

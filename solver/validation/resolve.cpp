@@ -166,6 +166,7 @@ void resolve(Model& model) {
   if (model.format == 1 && !edges.pml_cells) model.boundaries.pml_cells = kThinnestPml;
   for (const Material& material : model.materials) check_material(material);
   check_geometry(model);
+  check_lattice(model);
   resolve_maps(model);
   resolve_monitors(model);
   check_waveforms(model);

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "kernels/device/threads.h"
+#include "solver/grid/centred_lattice.h"
 #include "solver/run/stepping/block_steps.h"
 #include "solver/run/stepping/slots.h"
 
@@ -78,9 +79,15 @@ std::vector<DriveEntry> in_order_of_slots(const std::vector<DriveEntry>& entries
 
 Drive::Drive(Plan& plan, Sources& sources)
     : device_(plan.device()), channels_(device_, sources, plan.patch().grid()), head_start_(head_start_of(sources)) {
+  const std::vector<LatticeShift> shifts = lattice_shifts(plan.patch().grid());
   std::vector<DriveEntry> entries;
   for (std::size_t n = 0; n < sources.size(); ++n) {
-    for (const SourceTerm& term : sources[n]->terms()) add_images(plan, term, channels_.first_of(n), entries);
+    for (const auto& [point, channel, weight] : sources[n]->terms()) {
+      for (const auto& [i, j, phase] : shifts) {
+        add_images(plan, {{point.component, point.i + i, point.j + j}, channel, weight * phase}, channels_.first_of(n),
+                   entries);
+      }
+    }
   }
   entries = in_order_of_slots(entries, plan);
 
@@ -107,7 +114,7 @@ Drive::Drive(Plan& plan, Sources& sources)
 double Drive::memory_bytes(const Sources& sources, const Patch& patch) {
   Index terms = 0, points = 0, channels = 0;
   for (const auto& source : sources) {
-    const Index count = source->term_count();
+    const Index count = source->term_count() * std::ssize(lattice_shifts(patch.grid()));
     terms += count;
     points = std::min(points + count, patch.stored().area());
     channels += source->channel_count();
