@@ -1,11 +1,14 @@
 // Loads a config file, tells a single run from a sweep, and converts between the YAML tree and the Model.
 #include "io/config/config.h"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 
 #include "io/config/declarations.h"
 #include "io/config/document.h"
 #include "io/config/sweep.h"
+#include "io/expression/formulas.h"
 #include "io/hdf5/signature.h"
 #include "io/text/text.h"
 
@@ -33,30 +36,40 @@ bool is_gprmax_model(std::string_view text) {
   return (has("#dx_dy_dz:") || has("#time_window:")) && !has("domain:");
 }
 
-bool holds_text(const cfg::Node& node, std::string_view text) {
-  return equal_ignoring_case(node.text, text) ||
-         std::ranges::any_of(node.children, [&](const cfg::Node& child) { return holds_text(child, text); });
+// Whether a value in the tree is that name, or an expression with that word in it.
+bool mentions(const cfg::Node& node, std::string_view name) {
+  for (std::size_t at = 0; is_expression(node.text) && (at = node.text.find(name, at + 1)) != std::string::npos;) {
+    if (!is_plain_name(node.text.substr(at - 1, name.size() + 1)) &&
+        (at + name.size() == node.text.size() || !is_plain_name(node.text.substr(at, name.size() + 1)))) {
+      return true;
+    }
+  }
+  return equal_ignoring_case(node.text, name) ||
+         std::ranges::any_of(node.children, [&](const cfg::Node& child) { return mentions(child, name); });
 }
 
-std::vector<std::string> material_names_in(const cfg::Document& document) {
+std::vector<std::string> names_under(const cfg::Document& document, const std::string& key) {
   std::vector<std::string> names;
-  if (const cfg::Node* materials = cfg::find_key(document.root(), "materials")) {
-    for (const cfg::Node& material : materials->children) names.push_back(material.key);
+  if (const cfg::Node* mapping = cfg::find_key(document.root(), key)) {
+    for (const cfg::Node& entry : mapping->children) names.push_back(entry.key);
   }
   return names;
 }
 
-// A misspelt material name in a --set or in a swept key would define a new, unused material, and silently change
+// A misspelt name in a --set or in a swept key would define a new, unused material or parameter, and silently change
 // nothing. `whole` is the config with its sweep, and `point` is the first point of that sweep, or else `whole` itself.
-void refuse_stray_materials(const cfg::Document& whole, const cfg::Document& point,
-                            const std::vector<std::string>& in_file) {
-  for (const std::string& name : material_names_in(point)) {
-    const auto is_same = [&](const std::string& other) { return equal_ignoring_case(name, other); };
-    if (std::ranges::any_of(in_file, is_same) || holds_text(whole.root(), name)) continue;
-    throw ConfigError(point.describe(
-        {"materials." + name,
-         "the file defines no such material, and nothing uses it; " +
-             (in_file.empty() ? "give it to a shape or to domain.background" : suggestion(name, in_file))}));
+void refuse_stray_names(const cfg::Document& file, const cfg::Document& whole, const cfg::Document& point) {
+  for (const auto& [kind, how_to_use] :
+       {std::pair<std::string, std::string>{"material", "give it to a shape or to domain.background"},
+        {"parameter", "name it in an expression"}}) {
+    const std::vector<std::string> in_file = names_under(file, kind + "s");
+    for (const std::string& name : names_under(point, kind + "s")) {
+      const auto is_same = [&](const std::string& other) { return equal_ignoring_case(name, other); };
+      if (std::ranges::any_of(in_file, is_same) || mentions(whole.root(), name)) continue;
+      throw ConfigError(point.describe(
+          {fmt::format("{}s.{}", kind, name), fmt::format("the file defines no such {}, and nothing uses it; {}", kind,
+                                                          in_file.empty() ? how_to_use : suggestion(name, in_file))}));
+    }
   }
 }
 
@@ -65,17 +78,34 @@ void refuse_stray_materials(const cfg::Document& whole, const cfg::Document& poi
 Model cfg::read_model(const Document& document, Readings* readings) {
   Model model{.format = document.format()};
   const std::filesystem::path folder = document.file().parent_path();
+  Node given;
   try {
-    read_mapping({.node = &document.root(),
+    const Formulas formulas(document.root());
+    given = formulas.substituted_config();
+    read_mapping({.node = &given,
                   .model = &model,
                   .folder = &folder,
                   .readings = readings,
-                  .files = &document.inputs()},
+                  .files = &document.inputs(),
+                  .formulas = &formulas},
                  [&](Keys& keys) { declare_config(keys, model); });
   } catch (const InputError& error) {
-    throw ConfigError(document.describe(error));
+    throw ConfigError(document.describe(
+        {error.key(), Formulas::with_value_given(error.what(), document.root(), given, error.key())}));
   }
   return model;
+}
+
+// In a resolved config, file paths are the only texts that start with a slash.
+bool cfg::take_whole_paths(Node& value, const Node* resolved) {
+  if (resolved == nullptr) return false;
+  bool has_path = value.kind == Node::Kind::kText && resolved->text.starts_with('/');
+  if (has_path) value.text = resolved->text;
+  for (std::size_t i = 0; i < value.children.size(); ++i) {
+    Node& child = value.children[i];
+    has_path |= take_whole_paths(child, find_key(*resolved, child.key.empty() ? std::to_string(i) : child.key));
+  }
+  return has_path;
 }
 
 cfg::Node cfg::write_model(const Model& model) {
@@ -108,8 +138,7 @@ Config Config::parse(const std::string& text, const std::filesystem::path& file,
   Config config(document);
   const cfg::Document& whole = *config.document_;
   if (config.sweep_ || !settings.empty()) {
-    refuse_stray_materials(whole, config.sweep_ ? config.sweep_->document_at(0) : whole,
-                           material_names_in({text, file, {}}));
+    refuse_stray_names({text, file, {}}, whole, config.sweep_ ? config.sweep_->document_at(0) : whole);
   }
   return config;
 }

@@ -12,9 +12,17 @@ class Document;
 Model read_model(const Document& document, Readings* readings = nullptr);
 Node write_model(const Model& model);
 
+// Replaces each file path in `value` by its absolute form in `resolved`, which is that value as the resolved config has
+// it, or null. Returns whether there was any.
+bool take_whole_paths(Node& value, const Node* resolved);
+
 void declare_model(Keys& keys, Model& model);
 void declare_sweep(Keys& keys);
 void declare_material(Keys& keys, Material& material);
+void declare_parameters(Keys& keys, Model& model);
+void declare_figures(Keys& keys, Model& model);
+void declare_geometry(Keys& keys, Model& model);
+void declare_repeat(Keys& keys, Repeat& repeat);
 void declare_geometry_entry(Keys& keys, GeometryEntry& entry);
 void declare_kind(Keys& keys, LayoutLayer& layout);
 void declare_kind(Keys& keys, PermittivityMap& map);

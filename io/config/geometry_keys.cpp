@@ -33,12 +33,6 @@ void declare_kind(Keys& keys, Polygon& polygon) {
   keys.required("vertices", polygon.vertices, List<Pair<Number>>{kPoint}, "Three or more, in either winding.");
 }
 
-void declare_repeat(Keys& keys, Repeat& repeat) {
-  keys.required("count", repeat.count, Pair<Integer>{{1, 1'000'000}, "[nx, ny]"},
-                "How many along x and y, the first included.");
-  keys.required("step", repeat.step, Pair<Number>{kLength, "[sx, sy]"}, "The spacing along x and y.");
-}
-
 }  // namespace
 
 void declare_geometry_entry(Keys& keys, GeometryEntry& entry) {
@@ -47,12 +41,7 @@ void declare_geometry_entry(Keys& keys, GeometryEntry& entry) {
       entry.shape);
   if (map_in(entry.shape) == nullptr) keys.required("material", entry.material, MaterialName{}, "What it is made of.");
   std::visit([&](auto& shape) { declare_kind(keys, shape); }, entry.shape);
-
-  std::optional<Repeat> repeat;
-  if (entry.repeat.count != Repeat{}.count) repeat = entry.repeat;
-  keys.optional("repeat", repeat, Record<Repeat>{"Repeat", declare_repeat}, "one copy",
-                "Makes a lattice of the shape.");
-  entry.repeat = repeat.value_or(Repeat{});
+  declare_repeat(keys, entry.repeat);
 }
 
 }  // namespace wavetile::cfg

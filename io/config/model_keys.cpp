@@ -90,6 +90,7 @@ void declare_run(Keys& keys, RunSpec& run) {
 // them.
 void declare_model(Keys& keys, Model& model) {
   keys.defaulted("length_unit", model.length_unit, LengthUnitName(), "The unit of a length written without one.");
+  declare_parameters(keys, model);
   keys.defaulted("polarization", model.polarization,
                  Choice<Polarization>{{"Ez", "Hz", "TM", "TE"}, {Polarization::kEz, Polarization::kHz}},
                  "`Ez` (or `TM`) has the fields Ez, Hx and Hy; `Hz` (or `TE`) has Hz, Ex and Ey.");
@@ -99,12 +100,12 @@ void declare_model(Keys& keys, Model& model) {
                 "The rectangle to simulate, such as `{x: [0, 1], y: [0, 1]}`.");
   keys.defaulted("boundaries", model.boundaries, Record<Boundaries>{"Boundaries", declare_boundaries},
                  "What lies at the domain's edges.");
-  keys.optional("geometry", model.geometry, List<Record<GeometryEntry>>{{"Shape", declare_geometry_entry}}, "none",
-                "The drawing. A later shape covers an earlier one, and any may reach past the domain.");
+  declare_geometry(keys, model);
   keys.optional("sources", model.sources, List<Record<SourceSpec>>{{"Source", declare_source}}, "none",
                 "What drives the fields.");
   keys.optional("monitors", model.monitors, Named<MonitorSpec>{{"Monitor", declare_monitor}}, "none",
                 "What to record. A name takes letters, digits, `_` and `-`, and cannot be `grid`.");
+  declare_figures(keys, model);
   keys.defaulted("run", model.run, Record<RunSpec>{"Run", declare_run}, "The time step, and when to stop.");
 }
 

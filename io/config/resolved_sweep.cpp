@@ -42,19 +42,6 @@ bool never_differs(const Node& shared) {
   return shared.kind != Node::Kind::kEmpty && std::ranges::all_of(shared.children, never_differs);
 }
 
-// Replaces each file path in `value` by its absolute form in `resolved`, and returns whether there was any. In a
-// resolved config, file paths are the only texts that start with a slash.
-bool take_whole_paths(Node& value, const Node* resolved) {
-  if (resolved == nullptr) return false;
-  bool has_path = value.kind == Node::Kind::kText && resolved->text.starts_with('/');
-  if (has_path) value.text = resolved->text;
-  for (std::size_t i = 0; i < value.children.size(); ++i) {
-    Node& child = value.children[i];
-    has_path |= take_whole_paths(child, cfg::find_key(*resolved, child.key.empty() ? std::to_string(i) : child.key));
-  }
-  return has_path;
-}
-
 // Fills the shared values into the config as it was written. The written structure must be kept, because the paths of
 // the swept keys refer to it.
 struct DefaultFiller {
@@ -102,7 +89,7 @@ void ResolvedSweep::add(Index point, const Model& model) {
   if (!shared_) shared_ = resolved;
   keep_shared(*shared_, resolved);
   for (SweptKey& key : keys_) {
-    if (take_whole_paths(key.values[indices[key.axis]], cfg::find_key(resolved, key.path))) key.written = {};
+    if (cfg::take_whole_paths(key.values[indices[key.axis]], cfg::find_key(resolved, key.path))) key.written = {};
   }
 }
 

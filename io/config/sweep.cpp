@@ -80,7 +80,7 @@ void read_axis(const Entry& axis, const cfg::Document& base, std::vector<SweptKe
 bool collect_readings(const Node& value, const std::string& path, const cfg::Readings& readings,
                       std::vector<cfg::Reading>& found) {
   if (value.kind != Node::Kind::kList) {
-    const auto reading = readings.find(path);
+    const auto reading = readings.find(readings.contains(path) ? path : lower_case(path));
     if (reading != readings.end()) found.push_back(reading->second);
     return reading != readings.end();
   }
@@ -97,10 +97,6 @@ Extents nesting_of(const Node& value) {
     extents.push_back(std::ssize(node->children));
   }
   return extents;
-}
-
-std::string si_unit_of(Dimension dimension) {
-  return std::array{"1", "m", "s", "Hz", "Hz", "deg", "S/m"}.at(static_cast<std::size_t>(dimension));
 }
 
 std::string text_of(const Node& value) {
@@ -183,7 +179,7 @@ SweptValues Sweep::values_of(const SweptKey& key) const {
   for (Index i = 0; are_numbers && i < count; ++i) {
     cfg::Readings readings;
     cfg::read_model(document_at(i * stride), &readings);
-    are_numbers = collect_readings(key.values[i], lower_case(key.path), readings, found) &&
+    are_numbers = collect_readings(key.values[i], key.path, readings, found) &&
                   std::ssize(found) == (i + 1) * count_of(values.extents);
   }
   if (are_numbers && std::ranges::count(found, found[0].dimension, &cfg::Reading::dimension) == std::ssize(found)) {

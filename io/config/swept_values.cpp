@@ -7,6 +7,7 @@
 
 #include "io/config/keys/types.h"
 #include "io/config/sweep.h"
+#include "io/expression/formulas.h"
 #include "io/text/text.h"
 
 namespace wavetile::cfg {
@@ -46,6 +47,12 @@ struct ValueInterpolator {
 
   [[nodiscard]] std::string text_between(const Node& from, const Node& to, double share) const {
     if (from.text == to.text) return from.text;
+    if (is_expression(from.text) || is_expression(to.text)) {  // each point has its own parameters
+      const auto term = [](const Node& end) {
+        return trim(std::string_view(end.text).substr(is_expression(end.text) ? 1 : 0));
+      };
+      return fmt::format("= {} * ({}) + {} * ({})", 1 - share, term(from), share, term(to));
+    }
     const QuantityText start = split_quantity(from.text);
     const QuantityText end = split_quantity(to.text);
     const std::string& symbol = end.symbol.empty() ? start.symbol : end.symbol;
@@ -113,7 +120,13 @@ std::vector<Node> read_even_steps(const Entry& entry, const Node& root) {
 
 }  // namespace
 
-std::vector<Node> read_swept_values(const Entry& entry, const Node& root) {
+std::vector<Node> read_swept_values(Entry entry, const Node& root) {
+  Node given = *entry.node;
+  entry.node = &given;
+  if (const Node* count = find_key(given, "count"); count != nullptr && holds_expression(*count)) {
+    set_key(given, "count", Formulas(root).substituted(*count, entry.path + ".count"));
+  }
+  if (is_expression(given.text)) given = Formulas(root).substituted(given, entry.path);
   if (entry.size() == 0) entry.fail_expecting("a list of values, {from, to, count} or {through, count}");
   std::vector<Node> values = entry.is(Node::Kind::kList) ? entry.node->children : read_even_steps(entry, root);
   const bool is_list_entry = parse_decimal(split(entry.node->key, '.').back()).has_value();

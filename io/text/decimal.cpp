@@ -31,11 +31,13 @@ std::optional<double> parse_decimal(std::string_view text, int exponent) {
   return *number + 0.0;  // turns -0 into 0
 }
 
+double to_15_digits(double value) { return parse_decimal(fmt::format("{:.15g}", value)).value_or(value); }
+
 double decimal_between(double from, double to, double share) {
   const double number = std::lerp(from, to, share);
   if (share == 0 || share == 1) return number;
   if (std::abs(number) < 1e-15 * std::abs(to - from)) return 0;
-  return parse_decimal(fmt::format("{:.15g}", number)).value_or(number);
+  return to_15_digits(number);
 }
 
 std::string spell_decimal(double value, int exponent) {

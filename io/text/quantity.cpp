@@ -4,6 +4,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -32,7 +33,7 @@ void add_units(std::vector<NamedUnit>& units, std::string_view prefixes, const s
 }
 
 // Lists a dimension's units, with each measure's from small to large. In a list of prefixes, "1" stands for no prefix.
-std::vector<NamedUnit> units_of(Dimension dimension) {
+std::vector<NamedUnit> list_units(Dimension dimension) {
   std::vector<NamedUnit> units;
   switch (dimension) {
     case Dimension::kNone:
@@ -64,6 +65,15 @@ std::vector<NamedUnit> units_of(Dimension dimension) {
       break;
   }
   return units;
+}
+
+const std::vector<NamedUnit>& units_of(Dimension dimension) {
+  static const auto kAll = [] {
+    std::array<std::vector<NamedUnit>, static_cast<std::size_t>(Dimension::kConductivity) + 1> all;
+    for (std::size_t n = 0; n < all.size(); ++n) all[n] = list_units(static_cast<Dimension>(n));
+    return all;
+  }();
+  return kAll.at(static_cast<std::size_t>(dimension));
 }
 
 // Turns µm into um, and names such as "nanoseconds" into symbols.
@@ -121,6 +131,8 @@ double Quantity::value() const {
 }
 
 std::optional<Unit> find_unit(std::string_view symbol, Dimension dimension) {
+  const auto exact = std::ranges::find(units_of(dimension), symbol, &NamedUnit::symbol);
+  if (exact != units_of(dimension).end()) return exact->unit;
   const std::string plain = plain_symbol(symbol);
   // These are valid units that differ by 10⁹ from the ones they resemble, so they must not match in another letter
   // case.
@@ -134,8 +146,12 @@ std::optional<Unit> find_unit(std::string_view symbol, Dimension dimension) {
 }
 
 std::string symbol_of(Unit unit, Dimension dimension) {
-  const std::vector<NamedUnit> units = units_of(dimension);
+  const std::vector<NamedUnit>& units = units_of(dimension);
   return std::ranges::find(units, unit, &NamedUnit::unit)->symbol;
+}
+
+std::string si_unit_of(Dimension dimension) {
+  return std::array{"1", "m", "s", "Hz", "Hz", "deg", "S/m"}.at(static_cast<std::size_t>(dimension));
 }
 
 Unit require_unit(std::string_view symbol, Dimension dimension) {

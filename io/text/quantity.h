@@ -36,7 +36,10 @@ std::optional<double> parse_decimal(std::string_view text, int exponent = 0);
 // The shortest text from which parse_decimal(text, exponent) gives `value`.
 std::string spell_decimal(double value, int exponent = 0);
 
-// Interpolates linearly and rounds to 15 digits, so that steps of 0.1 give the same doubles as typing 0.1, 0.2 and 0.3.
+// Rounds, so that 3 × 0.1 gives the same double as typing 0.3.
+double to_15_digits(double value);
+
+// Interpolates linearly, to 15 digits.
 double decimal_between(double from, double to, double share);
 
 // "20 nm" gives "20" and "nm". Neither part is checked.
@@ -50,6 +53,9 @@ std::optional<Unit> find_unit(std::string_view symbol, Dimension dimension);
 
 // The symbol of a unit that find_unit() gave.
 std::string symbol_of(Unit unit, Dimension dimension);
+
+// The unit of Quantity::value(), as a result names it.
+std::string si_unit_of(Dimension dimension);
 
 // Like find_unit(), but throws a TextError that lists the valid units if there is no match.
 Unit require_unit(std::string_view symbol, Dimension dimension);

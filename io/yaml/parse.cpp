@@ -38,6 +38,26 @@ void refuse_stray_key(const Node& entry) {
   }
 }
 
+// Inside brackets or braces YAML ends a value at a comma, and so cuts `= max(a, b)` in two. The pieces are joined
+// again.
+void rejoin_expressions(Node& collection) {
+  std::vector<Node> joined;
+  std::ptrdiff_t unclosed = 0;
+  for (Node& child : collection.children) {
+    const bool is_list = collection.kind == Node::Kind::kList;
+    const std::string& piece = is_list ? child.text : child.key;
+    if (unclosed > 0 && child.kind == (is_list ? Node::Kind::kText : Node::Kind::kEmpty) && !piece.starts_with('=')) {
+      joined.back().text += ", " + piece;
+      unclosed += std::ranges::count(piece, '(') - std::ranges::count(piece, ')');
+      continue;
+    }
+    unclosed =
+        child.text.starts_with('=') ? std::ranges::count(child.text, '(') - std::ranges::count(child.text, ')') : 0;
+    joined.push_back(std::move(child));
+  }
+  collection.children = std::move(joined);
+}
+
 void check_keys(const Node& mapping) {
   std::map<std::string_view, int> lines;
   for (const Node& entry : mapping.children) {
@@ -108,13 +128,17 @@ class TreeBuilder : public YAML::EventHandler {
                        YAML::EmitterStyle::value /*style*/) override {
     open(Node::Kind::kList, mark, anchor);
   }
-  void OnSequenceEnd() override { close(); }
+  void OnSequenceEnd() override {
+    rejoin_expressions(open_.back().node);
+    close();
+  }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
     open(Node::Kind::kMapping, mark, anchor);
   }
   void OnMapEnd() override {
+    rejoin_expressions(open_.back().node);
     check_keys(open_.back().node);
     apply_merge(open_.back().node);
     close();
@@ -219,6 +243,14 @@ std::optional<std::string> typo_in(std::string_view line) {
       line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", start);
   if (end != std::string_view::npos && end > start && line[end] == ':' && !trim(line.substr(end + 1, 1)).empty()) {
     return fmt::format("{} needs a plain space after its colon", in_quotes(line.substr(start, end + 1 - start)));
+  }
+  for (std::size_t at = line.find('['); at != std::string_view::npos; at = line.find('[', at + 1)) {
+    const std::size_t sign = line.substr(0, at).find_last_of("=:\"'");
+    const bool is_in_brackets = line.find_first_of("[{") < sign;
+    if (sign != std::string_view::npos && line[sign] == '=' && is_in_brackets &&
+        !trim(line.substr(0, at)).ends_with(',')) {
+      return "inside [ ] or { }, put an expression that has square brackets in quotes, as in \"= widths[i]\"";
+    }
   }
   if (line.find(":[") != std::string_view::npos || line.find(":{") != std::string_view::npos) {
     return "a colon needs a space after it, also before a bracket";

@@ -19,17 +19,6 @@ void join_values(Operands operands, Array& joined) {
   for (const Array& operand : operands) next = std::ranges::copy(*operand.values, next).out;
 }
 
-Array list_of(Operands operands, std::optional<int> /*axis*/) {
-  Array list{operands[0].axes, common_units(operands), std::ranges::any_of(operands, &Array::is_complex)};
-  for (const Array& item : operands) {
-    if (item.extents() == operands[0].extents()) continue;
-    throw OperandError(fmt::format("a list's items have the shapes {} and {}", operands[0].shape(), item.shape()));
-  }
-  list.axes.insert(list.axes.begin(), {std::ssize(operands)});
-  if (std::ranges::all_of(operands, &Array::is_known)) join_values(operands, list);
-  return list;
-}
-
 // All values of all the operands, along one axis.
 Array flattened(Operands operands) {
   Array flat{{{0}}, common_units(operands), std::ranges::any_of(operands, &Array::is_complex)};
@@ -176,10 +165,21 @@ Array length_of(Operands operands, std::optional<int> /*axis*/) {
 
 }  // namespace
 
+Array list_of(Operands operands) {
+  Array list{operands[0].axes, common_units(operands), std::ranges::any_of(operands, &Array::is_complex)};
+  for (const Array& item : operands) {
+    if (item.extents() == operands[0].extents()) continue;
+    throw OperandError(fmt::format("a list's items have the shapes {} and {}", operands[0].shape(), item.shape()));
+  }
+  list.axes.insert(list.axes.begin(), {std::ssize(operands)});
+  if (std::ranges::all_of(operands, &Array::is_known)) join_values(operands, list);
+  return list;
+}
+
 std::span<const ExpressionFunction> array_functions() {
   using enum Reduces;
   static const std::vector<ExpressionFunction> kAll{
-      {"[]", 1, ExpressionFunction::kAnyNumber, list_of, true},
+      {"[]", 1, ExpressionFunction::kAnyNumber, [](Operands items, auto) { return list_of(items); }, true},
       reduction("min", kRealToValue, [](Lane lane) { return lane[extreme_of(lane, -1)]; }),
       reduction("max", kRealToValue, [](Lane lane) { return lane[extreme_of(lane, 1)]; }),
       reduction("sum", kAnyToValue, total_of),

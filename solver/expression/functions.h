@@ -20,6 +20,9 @@ struct ExpressionFunction {
   bool takes_axis = false;
 };
 
+// The operands as the items of a list. Throws OperandError.
+Array list_of(Operands operands);
+
 // Those that act on each value, operators included.
 std::span<const ExpressionFunction> elementwise_functions();
 // Those that act on whole arrays, or along an axis.

@@ -4,6 +4,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <set>
 
 #include "solver/geometry/continuation.h"
 
@@ -22,6 +23,8 @@ bool has_copy_in_domain(Interval span, Index count, double step, const Axis& axi
 }  // namespace
 
 void report_stray_shapes(const Model& model, const Grid& grid, std::vector<std::string>& warnings) {
+  std::vector<std::string> strays;
+  std::set<std::string> seen, inside;  // the copies of a shape that varies with i or j share its key
   for (std::size_t index = 0; index < model.geometry.size(); ++index) {
     const GeometryEntry& entry = model.geometry[index];
     const PixelMap* map = map_in(entry.shape);
@@ -31,8 +34,13 @@ void report_stray_shapes(const Model& model, const Grid& grid, std::vector<std::
     const std::string key = geometry_key(model, index);
     if (has_copy_in_domain({low.x, high.x}, entry.repeat.count[0], entry.repeat.step.x, grid.x, key) &&
         has_copy_in_domain({low.y, high.y}, entry.repeat.count[1], entry.repeat.step.y, grid.y, key)) {
-      continue;
+      inside.insert(key);
+    } else if (seen.insert(key).second) {
+      strays.push_back(key);
     }
+  }
+  for (const std::string& key : strays) {
+    if (inside.contains(key)) continue;
     warnings.push_back(
         fmt::format("The shape in {} lies outside the domain, and draws nothing; check its place and units.", key));
   }

@@ -29,8 +29,8 @@
 
 namespace wavetile::cfg {
 
-// The value in SI, and the dimension, that a number in the config was read as. Readings are keyed by the number's path
-// in lower case.
+// The value in SI, and the dimension, that a number in the config was read as. Readings are keyed by the number's path,
+// as written and in lower case.
 struct Reading {
   double value = 0;
   Dimension dimension = Dimension::kNone;
@@ -52,6 +52,8 @@ struct Entry {
   [[nodiscard]] bool is(Node::Kind kind) const { return node->kind == kind; }
   [[nodiscard]] std::size_t size() const { return node->children.size(); }
   [[nodiscard]] Entry child(std::size_t index) const;
+
+  void record(Reading reading) const;
 
   // These four throw InputError at this entry's path. `wanted` is a phrase such as "a range [low, high]".
   [[noreturn]] void fail(const std::string& message) const;

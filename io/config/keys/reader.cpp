@@ -128,6 +128,12 @@ Entry Entry::child(std::size_t index) const {
   return {&inner, path.empty() ? step : path + "." + step, model, folder, readings, files, formulas};
 }
 
+void Entry::record(Reading reading) const {
+  if (readings == nullptr) return;
+  (*readings)[path] = reading;
+  readings->try_emplace(lower_case(path), reading);  // parameters may differ by their letter case alone
+}
+
 void Entry::fail(const std::string& message) const { throw InputError(path, message); }
 
 void Entry::fail_expecting(std::string_view wanted) const {

@@ -38,13 +38,16 @@ Quantity Number::quantity(const Entry& entry) const {
   try {
     read = parse_quantity(entry.text("one " + noun_for(dimension)), dimension, bare_exponent(dimension, *entry.model));
   } catch (const TextError& error) {
-    entry.fail(error.what());
+    const std::string& text = entry.node->text;
+    const bool may_be_arithmetic = text.find_first_of("(*^") != std::string::npos ||
+                                   (!entry.model->parameters.empty() && split_quantity(text).digits.empty());
+    entry.fail(error.what() + std::string(may_be_arithmetic ? "; an expression begins with =" : ""));
   }
   const double value = read.value();
   if ((includes_low ? value < low : value <= low) || (includes_high ? value > high : value >= high)) {
     entry.fail(fmt::format("must be {}, but is {}", bounds_text(*this), in_quotes(entry.node->text)));
   }
-  if (entry.readings != nullptr) (*entry.readings)[lower_case(entry.path)] = {value, dimension};
+  entry.record({value, dimension});
   return read;
 }
 
@@ -54,8 +57,8 @@ Node Number::write(double value, const Model& model) const {
 }
 
 TypeDoc Number::doc(Catalog& /*catalog*/) const {
-  // The pattern matches only the start of a number, so that a unit may follow.
-  TypeDoc doc{noun_for(dimension), R"("type": ["number", "string"], "pattern": "^[-+]?[.]?[0-9]")"};
+  // The pattern matches only the start of an expression or a number, so that a unit may follow.
+  TypeDoc doc{noun_for(dimension), R"("type": ["number", "string"], "pattern": "^=|^[-+]?[.]?[0-9]")"};
   if (const std::string bounds = bounds_text(*this); !bounds.empty()) doc.text += ", " + bounds;
   if (std::isfinite(low))
     doc.schema += fmt::format(R"(, "{}": {})", includes_low ? "minimum" : "exclusiveMinimum", low);
@@ -82,7 +85,7 @@ Node Integer::write(Index value, const Model& /*model*/) { return text_node(std:
 TypeDoc Integer::doc(Catalog& /*catalog*/) const {
   return {high == Integer{}.high ? fmt::format("whole number, at least {}", low)
                                  : fmt::format("whole number, {} to {}", low, high),
-          fmt::format(R"("type": "integer", "minimum": {}, "maximum": {})", low, high)};
+          fmt::format(R"("type": ["integer", "string"], "pattern": "^=", "minimum": {}, "maximum": {})", low, high)};
 }
 
 void refuse_forgotten_units(const Entry& list, const Number& item) {

@@ -1,0 +1,71 @@
+// A config's `parameters`, and the replacement of each expression in its YAML by the value that it comes to.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/expression/parser.h"
+#include "io/yaml/node.h"
+#include "solver/model/errors.h"
+
+namespace wavetile::cfg {
+
+inline constexpr std::size_t kMostDefinitions = 2000;  // of parameters, and of figures
+
+// The i and j of one copy of a repeated shape.
+using CopyIndex = std::array<Index, 2>;
+
+bool holds_expression(const Node& node);
+
+// Throws InputError unless that can be the name of a parameter or a figure.
+void require_definable_name(const std::string& name, const std::string& key);
+
+// Its functions throw InputError. Each `path` is that of the node, for those errors.
+class Formulas {
+ public:
+  // Evaluates the parameters of the config, which must outlive it.
+  explicit Formulas(const Node& root);
+
+  // A copy of the config, with values in place of its expressions. Those of `parameters` and `figures` stay, and those
+  // with i or j in a repeated shape.
+  [[nodiscard]] Node substituted_config() const;
+  // The same for a part of it, in which no expression stays.
+  [[nodiscard]] Node substituted(const Node& node, const std::string& path, std::optional<CopyIndex> copy = {}) const;
+
+  // Adds to an error at a key of `written` what its expression gave, if it had one. `key` is relative to both nodes.
+  static std::string with_value_given(std::string message, const Node& written, const Node& given,
+                                      std::string_view key);
+
+  [[nodiscard]] bool defines(std::string_view name) const { return parameters_.contains(name); }
+  [[nodiscard]] std::vector<std::string> names() const;
+  // Throws OperandError if the parameter is no number or list of numbers.
+  [[nodiscard]] const Array& value_of(std::string_view name) const;
+  // The value of a parameter's node, unless it is something other than a number or a list of them.
+  [[nodiscard]] std::optional<Array> number_in(const Node& node, const std::string& path) const;
+
+ private:
+  struct Parameter {
+    const Node* written = nullptr;
+    std::optional<Array> value;
+  };
+  struct Substitution {
+    std::optional<CopyIndex> copy;
+    bool keeps_indexed = false;
+    Index nodes = 0;
+  };
+
+  [[nodiscard]] const Expression& parsed(const Node& node, const std::string& path) const;
+  [[nodiscard]] const Parameter* lone_parameter(const Expression& expression) const;
+  void collect_expressions(const Node& node, const std::string& path, Expression& all) const;
+  [[nodiscard]] Array evaluated(const Node& node, const std::string& path, std::optional<CopyIndex> copy) const;
+  void substitute(Node& node, const std::string& path, Substitution& substitution, int depth = 0) const;
+
+  const Node& root_;
+  std::map<std::string, Parameter, std::less<>> parameters_;
+  mutable std::map<std::string, Expression> parsed_;  // by their text
+};
+
+}  // namespace wavetile::cfg
