@@ -35,7 +35,7 @@ struct ParameterList {
     const auto dimension = value && value->is_scalar() ? dimension_with(value->units) : std::nullopt;
     if (!dimension || value->is_complex) return;
     const double number = (*value)[0].real();
-    entry.record({dimension == Dimension::kAngle ? to_15_digits(number * 180 / kPi) : number, *dimension});
+    entry.record({to_15_digits(dimension == Dimension::kAngle ? number * 180 / kPi : number), *dimension});
   }
 
   static Node write(const std::vector<WrittenParameter>& parameters, const Model& /*model*/) {

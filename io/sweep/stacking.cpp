@@ -18,6 +18,7 @@ const DatasetLayout* layout_at(const PointData& point, const std::string& path) 
 bool may_be_shared(const PointData& point, const DatasetLayout& layout) {
   constexpr std::array kAxes{"time", "frequency", "x", "y", "angle", "order"};
   if (layout.path.starts_with("/grid/")) return true;
+  if (layout.path.starts_with("/figures/")) return false;
   const std::size_t name = layout.path.rfind('/') + 1;
   return layout.extents.size() == 1 && std::ranges::count(kAxes, layout.path.substr(name)) > 0 &&
          layout_at(point, layout.path.substr(0, name) + "q") == nullptr;

@@ -28,6 +28,7 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(quantity)
+add_fuzzer(expression io/expression/parser.cpp io/expression/tokens.cpp solver/expression/*.cpp)
 add_fuzzer(table io/tables/table.cpp io/tables/columns.cpp)
 add_fuzzer(gds io/layouts/*.cpp solver/geometry/scan_lines.cpp)
 add_fuzzer(gprmax io/gprmax/*.cpp io/files/staged_files.cpp io/tables/table.cpp io/tables/columns.cpp io/yaml/emit.cpp)

@@ -1,0 +1,17 @@
+// Tells the user what the figures came to.
+#pragma once
+
+#include "io/config/sweep.h"
+#include "io/result/result_file.h"
+#include "solver/model/model.h"
+
+namespace wavetile {
+
+// Logs each figure of a complete run that is a single number, or a few.
+void report_figures(const Model& model, ResultFile& result);
+
+// Finds the best point of each figure that is one real number, in a sweep's merged result. It logs that point, and
+// stores it in the figure's attributes `goal` and `best_point`.
+void report_best_points(const Sweep& sweep, const Model& model, ResultFile& result);
+
+}  // namespace wavetile
