@@ -129,6 +129,9 @@ class Lexer {
     const int start = position();
     const std::string digits = split_quantity(rest_).digits;
     take(digits.size());
+    if (digits.ends_with('.') && is_plain_name(word_at(rest_)) && !typed_unit(word_at(rest_))) {
+      fail("no monitor has the name that stands before this");
+    }
     const bool is_imaginary = word_at(rest_) == "j";
     if (is_imaginary) take(1);
     const TypedUnit unit = unit_of_number();

@@ -85,6 +85,7 @@ std::string Units::noun() const {
 Units Units::operator*(const Units& other) const {
   Units product;
   std::ranges::transform(powers, other.powers, product.powers.begin(), std::plus());
+  if (product == kMetre) return kMetre;  // a radius times an angle
   return product;
 }
 

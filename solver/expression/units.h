@@ -22,7 +22,7 @@ struct Units {
   [[nodiscard]] Units operator*(const Units& other) const;
   [[nodiscard]] Units operator/(const Units& other) const { return *this * other.raised(-1); }
   [[nodiscard]] Units raised(double power) const;
-  // Beside another unit the radian is the plain number that SI takes it for, so a radius times an angle is a length.
+  // Beside another unit the radian is the plain number that SI takes it for.
   [[nodiscard]] bool operator==(const Units& other) const;
 };
 

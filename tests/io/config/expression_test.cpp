@@ -221,7 +221,7 @@ TEST(ConfigExpressions, FollowASweptParameter) {
 
 TEST(ConfigExpressions, AreRefusedWithTheirLineAndPlace) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"parameters.duty== trench / period", "job.yaml:3:3: parameters.trench: "},
+      {"parameters.duty== trench / period", "cycle: trench -> duty -> trench (at character 3"},
       {"parameters.n== 1 + n", "cycle: n -> n (at character 7"},
       {"parameters.duty== peroid", "did you mean \"period\"? (at character 3"},
       {"parameters.duty=1 nm", "job.yaml:3:3: parameters.trench: the units do not match"},
@@ -237,7 +237,8 @@ TEST(ConfigExpressions, AreRefusedWithTheirLineAndPlace) {
       {"geometry.2.repeat={count: [2, 1]}", "geometry.2.repeat.step: this key is missing"},
       {"geometry.0.repeat.count=[1000000, 2]", "1000000 copies in all"},
       {"sources.0={type: current, x: = radii[0], y: 0}", "put an expression that has square brackets in quotes"},
-      {"figures.loss== max(out-2.power)", "no parameter or figure \"out\""},
+      {"figures.loss== max(out-2.power)", "no monitor has the name"},
+      {"figures.loss== max(out.power)", "no monitor \"out\""},
       {"figures.period== 1", "a parameter has this name"}};
   for (const auto& [setting, cause] : cases) EXPECT_THAT(complaint_with({setting}), HasSubstr(cause)) << setting;
 }
