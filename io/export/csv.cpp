@@ -10,8 +10,8 @@
 
 #include "io/export/formats.h"
 #include "solver/monitors/frequency/diffraction_monitor.h"
-#include "solver/monitors/frequency/far_field_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
+#include "solver/monitors/radiation/far_field_monitor.h"
 
 namespace wavetile {
 namespace {

@@ -98,11 +98,14 @@ double heading_of(const SourceSpec& source) {
 }
 double heading_of(const MonitorSpec& monitor) { return heading_of(monitor.traits()); }
 
+Place place_in_domain(const SourceSpec& source) { return source.place; }
+Place place_in_domain(const MonitorSpec& monitor) { return monitor.read_place(); }
+
 // `written` is the source or monitor in its YAML form, from which the name of its type is taken.
 template <class Spec>
 void put_item(hdf5::File& file, const std::string& path, const std::string& name, const Spec& spec,
               const cfg::Node& written, const Domain& domain) {
-  put_box(file, path, extent_x(spec.place, domain), extent_y(spec.place, domain));
+  put_box(file, path, extent_x(place_in_domain(spec), domain), extent_y(place_in_domain(spec), domain));
   file.set_attribute(path, "name", name);
   file.set_attribute(path, "type", cfg::find_key(written, "type")->text);
   file.set_attribute(path, "heading", heading_of(spec));

@@ -47,9 +47,14 @@ ViewAxis read_axis(hdf5::File& file, const std::string& path, double step_if_sin
   return {count, points.front(), step};
 }
 
-// Where `part`, which has every `stride`-th point, begins in `whole`, if it lies within it.
+// Where `part` begins in `whole`, if it consists of every `stride`-th of its points. A projection's points do not.
 std::optional<Index> offset_in(const ViewAxis& whole, const ViewAxis& part, Index stride) {
+  const auto is_at = [&](Index point, Index index) {
+    return std::abs((part.origin + point * part.step - whole.origin) / whole.step - index) < 1e-3;
+  };
   const Index offset = std::llround((part.origin - whole.origin) / whole.step);
+  if (stride < 1 || !is_at(0, offset) || !is_at(part.count - 1, offset + (part.count - 1) * stride))
+    return std::nullopt;
   if (offset < 0 || offset + (part.count - 1) * stride >= whole.count) return std::nullopt;
   return offset;
 }

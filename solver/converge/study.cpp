@@ -64,7 +64,7 @@ ConvergenceStudy::ConvergenceStudy(const Model& model, const ConvergenceAim& aim
   if (std::ranges::none_of(model.monitors, has_limit)) {
     throw InputError("monitors",
                      "converge extrapolates results at a frequency, and there are none; add a flux, dft, mode, "
-                     "diffraction, far_field or resonances monitor");
+                     "diffraction, far_field, projection or resonances monitor");
   }
   refinements_ = refinements(coarsest().grid, aim.max_refinement);
   for (int level = 1; level < kFittedLevels; ++level) plan(make_level(refinements_.at(level)));

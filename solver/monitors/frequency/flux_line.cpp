@@ -28,13 +28,6 @@ Index cell_at(const Axis& axis, double position) {
   return std::clamp<Index>(std::llround(axis.index_at(position)), axis.first(), axis.end() - 1);
 }
 
-// Two materials with different names but the same properties have no surface between them.
-bool behave_alike(const Grid& grid, const Material& a, const Material& b) {
-  const double frequency = 0.01 / grid.dt;
-  return &a == &b || (a.is_pec == b.is_pec && a.permeability == b.permeability &&
-                      a.permittivity_at(frequency) == b.permittivity_at(frequency));
-}
-
 }  // namespace
 
 // S = E × H has Sx = Ey Hz - Ez Hy and Sy = Ez Hx - Ex Hz.
@@ -119,6 +112,25 @@ double conserved_flux(const Grid& grid, const FluxLine& flux_line, Complex waven
   return (std::cos(wavenumber * flux_line.line.across(grid).step / 2.0) * flux).real();
 }
 
+bool behave_alike(const Grid& grid, const Material& a, const Material& b) {
+  const double frequency = 0.01 / grid.dt;
+  return &a == &b || (a.is_pec == b.is_pec && a.permeability == b.permeability &&
+                      a.permittivity_at(frequency) == b.permittivity_at(frequency));
+}
+
+std::vector<Point> points_read_by(const Grid& grid, const FluxLine& flux_line) {
+  const Axis& across = flux_line.line.across(grid);
+  std::vector<Point> points;
+  for (const double offset : {0.0, -0.499, 0.499}) {
+    Line line = flux_line.line;
+    line.position = across.centre(0) + (flux_line.z_at + offset) * across.step;
+    for (Index n = 0; n < flux_line.cells(); ++n) {
+      points.push_back(line.point(line.along(grid).centre(flux_line.first_cell + n)));
+    }
+  }
+  return points;
+}
+
 const Material& uniform_material(const Scene& scene, std::span<const FluxLine> flux_lines, std::string_view key,
                                  std::string_view remedy) {
   const Material* found = nullptr;
@@ -133,16 +145,7 @@ const Material& uniform_material(const Scene& scene, std::span<const FluxLine> f
                                  "x = {}, y = {}; {}",
                                  what, length_text(scene.model, point.x), length_text(scene.model, point.y), remedy));
   };
-  for (const FluxLine& flux_line : flux_lines) {
-    const Axis& across = flux_line.line.across(scene.grid);
-    // Just inside each face of the cell that is read, and at its centre.
-    for (const double offset : {0.0, -0.499, 0.499}) {
-      Line line = flux_line.line;
-      line.position = across.centre(0) + (flux_line.z_at + offset) * across.step;
-      for (Index n = 0; n < flux_line.cells(); ++n)
-        visit(line.point(line.along(scene.grid).centre(flux_line.first_cell + n)));
-    }
-  }
+  for (const FluxLine& flux_line : flux_lines) std::ranges::for_each(points_read_by(scene.grid, flux_line), visit);
   return *found;
 }
 

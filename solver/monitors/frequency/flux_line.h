@@ -60,6 +60,12 @@ WavePair split_waves(const Grid& grid, const FluxLine& flux_line, Complex wavenu
 // the mean of the two cells beside it, which gives a factor cos(k h / 2).
 double conserved_flux(const Grid& grid, const FluxLine& flux_line, Complex wavenumber, Complex flux);
 
+// Two materials with different names but the same properties have no surface between them.
+bool behave_alike(const Grid& grid, const Material& a, const Material& b);
+
+// The centre of each cell that the line reads, and a point just inside each of that cell's two faces along the line.
+std::vector<Point> points_read_by(const Grid& grid, const FluxLine& flux_line);
+
 // The material of all the cells that the flux lines read. Throws an InputError on `key`, which ends
 // with `remedy`, if there is more than one or it is `pec`.
 const Material& uniform_material(const Scene& scene, std::span<const FluxLine> flux_lines, std::string_view key,

@@ -6,9 +6,10 @@
 
 #include "solver/monitors/frequency/dft_monitor.h"
 #include "solver/monitors/frequency/diffraction_monitor.h"
-#include "solver/monitors/frequency/far_field_monitor.h"
 #include "solver/monitors/frequency/flux_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
+#include "solver/monitors/radiation/far_field_monitor.h"
+#include "solver/monitors/radiation/projection_monitor.h"
 #include "solver/monitors/table/from_time_zero.h"
 #include "solver/monitors/time/probe.h"
 #include "solver/monitors/time/resonances.h"
@@ -38,6 +39,7 @@ std::span<const MonitorType> monitor_types() {
       table_row<ModeMonitorSpec>("mode"),
       table_row<DiffractionSpec>("diffraction"),
       table_row<FarFieldSpec>("far_field"),
+      table_row<ProjectionSpec>("projection"),
       table_row<ResonancesSpec>("resonances"),
   };
   // clang-format on

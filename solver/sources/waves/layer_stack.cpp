@@ -1,10 +1,12 @@
-// Finds the layers that span the domain, and solves the grid's one-dimensional equations through them.
+// Finds the layers that span the domain, and gives a plane wave's fields in them on the faces of a box.
 #include "solver/sources/waves/layer_stack.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
+#include "solver/modes/layer_profile.h"
 #include "solver/sources/waves/uniform_medium.h"
 
 namespace wavetile {
@@ -91,47 +93,6 @@ double LayerStack::crossing_time() const {
   return cells * axis().step / kLightSpeed;
 }
 
-// Solves the tridiagonal equations in two sweeps. The first runs back from the far end, which is the stable direction,
-// and finds the ratios V / u and u(next) / u. The second runs forward from an incident wave of u = 1 in the first row.
-LayerStack::Profile LayerStack::profile(const std::vector<StripCell>& cells, double k0, Complex stepped_along) const {
-  const double step = axis().step;
-  const Index count = sign() > 0 ? end_ - start_row_ : start_row_ - first_ + 1;
-  const auto cell = [&](Index m) { return cells[start_row_ + sign() * m - first_]; };
-  const Complex to_flow = 1.0 / Complex(0, k0 * step);
-  const auto cell_phase_factor = [&](const StripCell& in) {
-    const Complex stepped = forward_root(k0 * k0 * in.index_squared() - stepped_along * stepped_along);
-    return exp_i(wavenumber_on_grid(stepped, step) * step);
-  };
-  const auto flow_before = [&](Index m, Complex flow_after) {
-    const Complex sideways = cell(m).across_inverse * stepped_along * stepped_along / k0;
-    return flow_after - Complex(0, step) * (k0 * cell(m).epsilon - sideways);
-  };
-
-  Profile profile{std::vector<Complex>(count), std::vector<Complex>(count + 1)};
-  std::vector<Complex>& ratio = profile.z;          // u(m) / u(m - 1)
-  std::vector<Complex>& admittance = profile.flow;  // V before row m, over u(m - 1)
-  const StripCell last = cell(count - 1);
-  if (!last.is_held() && last.across_inverse != 0.0) {
-    admittance[count] = last.across_inverse * to_flow * (cell_phase_factor(last) - 1.0);
-  }
-  for (Index m = count - 1; m > 0; --m) {
-    const Complex face = cell(sign() > 0 ? m - 1 : m).along_inverse * to_flow;
-    if (face != 0.0 && !cell(m).is_held()) ratio[m] = face / (face - flow_before(m, admittance[m + 1]));
-    admittance[m] = face * (ratio[m] - 1.0);
-  }
-
-  // Before the first row, u is the incident wave plus the reflected one.
-  const Complex entering = flow_before(0, admittance[1]);
-  const Complex turn = cell_phase_factor(cell(0));
-  profile.z[0] = (turn - 1.0 / turn) / (entering / (cell(0).across_inverse * to_flow) - 1.0 + turn);
-  profile.flow[0] = entering * profile.z[0];
-  for (Index m = 1; m <= count; ++m) {
-    profile.flow[m] *= profile.z[m - 1];
-    if (m < count) profile.z[m] *= profile.z[m - 1];
-  }
-  return profile;
-}
-
 std::function<IncidentField(const TfsfFace&)> LayerStack::fields(double frequency, Point origin) const {
   const Grid& grid = scene_.grid;
   const Axis& sideways = is_along_y_ ? grid.x : grid.y;
@@ -140,7 +101,9 @@ std::function<IncidentField(const TfsfFace&)> LayerStack::fields(double frequenc
   const Complex k_along = k * (is_along_y_ ? heading_.x : heading_.y);
   const double k0 = vacuum_wavenumber(grid, frequency);
   const std::vector<StripCell> cells = strip_.at(frequency);
-  const Profile all = profile(cells, k0, stepped_wavenumber(k_along, sideways.step));
+  const std::span<const StripCell> ahead =
+      sign() > 0 ? std::span(cells).subspan(start_row_ - first_) : std::span(cells).first(start_row_ - first_ + 1);
+  const LayerProfile all = layer_profile(ahead, sign(), axis().step, k0, stepped_wavenumber(k_along, sideways.step));
 
   const double to_start = is_along_y_ ? heading_.y * (grid.y.centre(start_row_) - origin.y)
                                       : heading_.x * (grid.x.centre(start_row_) - origin.x);

@@ -34,17 +34,11 @@ class LayerStack {
   [[nodiscard]] std::function<IncidentField(const TfsfFace&)> fields(double frequency, Point origin) const;
 
  private:
-  // In the order that the wave meets the rows: u in each, and V forward on the face before each and after the last.
-  struct Profile {
-    std::vector<Complex> z, flow;
-  };
-
   LayerStack(const Scene& scene, bool is_along_y, const Rect& box, Point heading, double frequency, Index first,
              Index end);
 
   [[nodiscard]] const Axis& axis() const { return is_along_y_ ? scene_.grid.y : scene_.grid.x; }
   [[nodiscard]] int sign() const { return (is_along_y_ ? heading_.y : heading_.x) < 0 ? -1 : 1; }
-  [[nodiscard]] Profile profile(const std::vector<StripCell>& cells, double k0, Complex stepped_along) const;
   void find_surface();
 
   Scene scene_;

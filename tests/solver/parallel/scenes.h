@@ -18,6 +18,7 @@ sources: [{type: plane_wave, x: [-0.12, 0.12], y: [-0.5, 0.5], angle: 70, wavefo
 monitors:
   box: {type: flux, x: [-0.16, 0.16], y: [-0.55, 0.55], frequencies: [0.2 GHz, 0.3 GHz]}
   far: {type: far_field, x: [-0.16, 0.16], y: [-0.55, 0.55], frequencies: [0.3 GHz], angles: [0, 70, 200]}
+  away: {type: projection, from: {x: [-0.16, 0.16], y: [-0.55, 0.55]}, x: [1, 9], y: [-3, 3], spacing: 0.5, frequencies: [0.3 GHz]}
   map: {type: dft, x: [-0.1, 0.1], y: [-0.2, 0.5], fields: [Ez, Hx], frequencies: [0.2 GHz, 0.3 GHz]}
   line: {type: probe, x: 0.013, y: [-0.6, 0.6], fields: [Ez, Hx], every: 7 steps, spectrum: {window: hann}}
   movie: {type: snapshot, y: [-0.5, 0.1], fields: [Ez, Hy], every: 160 steps}
@@ -38,6 +39,7 @@ geometry:
 sources: [{type: plane_wave, x: -0.24, direction: +x}]
 monitors:
   orders: {type: diffraction, x: 0.25, direction: +x, orders: [-1, 1], frequencies: [0.5 um, 0.9 um]}
+  screen: {type: projection, from: {x: 0.25}, x: 20, peak: true, frequencies: [0.7 um]}
   cut: {type: dft, x: 0.05, fields: [Hz, Ex, Ey], frequencies: [0.7 um]}
   point: {type: probe, x: 0.07, y: 0.002, fields: [Hz, Ex, Ey]}
   movie: {type: snapshot, fields: [Hz, Ex, Ey], every: 200 steps}

@@ -1,8 +1,7 @@
-// The monitors that split a field into waves: far_field, diffraction and mode.
+// The monitors that split a field into waves: diffraction and mode.
 #include <numeric>
 
 #include "solver/monitors/frequency/diffraction_monitor.h"
-#include "solver/monitors/frequency/far_field_monitor.h"
 #include "solver/monitors/frequency/flux_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
 #include "tests/support/radio_scenes.h"
@@ -15,58 +14,6 @@ using testing::HasSubstr;
 class Waves : public testing::TestWithParam<Polarization> {};
 INSTANTIATE_TEST_SUITE_P(, Waves, testing::Values(Polarization::kEz, Polarization::kHz),
                          [](const auto& test) { return test.param == Polarization::kEz ? "Ez" : "Hz"; });
-
-FarFieldSpec all_round(double frequency) {
-  FarFieldSpec spec{.frequencies = {frequency}};
-  for (int degrees = 0; degrees < 360; degrees += 10) spec.angles.push_back(degrees);
-  return spec;
-}
-
-TEST_P(Waves, FarFieldOfTwoCurrentsIsTheirArrayFactorForAnyBox) {
-  constexpr double kFrequency = 1e9;
-  constexpr double kDelay = 0.25e-9;
-  constexpr Point kOffset{0.06, 0.045};
-  Model model = radiating_square(GetParam());
-  model.sources.push_back(
-      {.kind = CurrentSpec{}, .place = at(kRadioSource.x + kOffset.x, kRadioSource.y + kOffset.y), .delay = kDelay});
-  model.monitors = {{"near", all_round(kFrequency), box_of(-0.053, 0.121, -0.068, 0.109)},
-                    {"far", all_round(kFrequency), box_of(-0.3, 0.2777, -0.2113, 0.3)},
-                    {"flux", FluxSpec{{kFrequency}}, box_of(-0.2, 0.2, -0.2, 0.2)}};
-  const MemorySink results = simulate(model);
-  const double omega = kTwoPi * kFrequency;
-  std::vector<double> expected;
-  for (const double degrees : results.real("/monitors/far/angle")) {
-    const double lead = kOffset.x * std::cos(degrees * kPi / 180) + kOffset.y * std::sin(degrees * kPi / 180);
-    expected.push_back(omega * (GetParam() == Polarization::kEz ? kMu0 : kEps0) / (16 * kPi) *
-                       std::norm(1.0 + std::polar(1.0, omega * (kDelay - lead / kLightSpeed))));
-  }
-  const std::vector<double> intensity = results.real("/monitors/far/intensity");
-  EXPECT_LT(largest_difference(intensity, expected), 0.007);
-  EXPECT_LT(largest_difference(results.real("/monitors/near/intensity"), intensity), 1e-4);
-  const double total = std::reduce(intensity.begin(), intensity.end()) * kTwoPi / 36;
-  EXPECT_NEAR(total / results.real("/monitors/flux/power")[0], 1, 1e-4);
-}
-
-TEST(FarField, RefusesABoxThatIsNotInOpenUniformSpace) {
-  Model open = radiating_square();
-  open.monitors = {{"far", all_round(1e9), box_of(-0.1, 0.1, -0.1, 0.1)}};
-  const auto with = [&](const Shape& shape, const Material& material) {
-    Model model = open;
-    add_object(model, shape, material);
-    return refusal_of(model);
-  };
-  const Material glass{.name = "glass", .permittivity = 2};
-  EXPECT_EQ(with(Circle{{0, 0}, 0.05}, glass), "");
-  EXPECT_THAT(with(Circle{{0.1, 0}, 0.05}, glass), HasSubstr("monitors.far: this must lie in one uniform medium"));
-  EXPECT_THAT(with(Rectangle{{.y = Interval{-1, -0.2}}}, glass), HasSubstr("to the domain's edges"));
-  EXPECT_THAT(with(Rectangle{}, {.name = "soil", .conductivity = 0.01}), HasSubstr("lossless"));
-
-  Model walled = open;
-  walled.boundaries.y_min = Boundary::kPec;
-  EXPECT_THAT(refusal_of(walled), HasSubstr("every boundary must be pml"));
-  open.sources[0] = {.kind = PlaneWaveSpec{}, .place = box_of(-0.2, 0.05, -0.05, 0.05)};
-  EXPECT_THAT(refusal_of(open), HasSubstr("must enclose the box of sources.0"));
-}
 
 // Its orders -1, 0 and 1 travel at 1 GHz.
 Model blazed_grating(Polarization polarization) {

@@ -1,0 +1,43 @@
+// Carries the fields on a box or a line through a uniform medium, with the medium's true wavenumber and not the grid's.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solver/monitors/radiation/field_map.h"
+#include "solver/monitors/radiation/source_sheet.h"
+#include "solver/monitors/radiation/surroundings.h"
+
+namespace wavetile {
+
+class Projector {
+ public:
+  // `from` is a box or a line in the domain, and the points lie outside the box or on one side of the line. Throws an
+  // InputError on `key`. The scene must outlive it.
+  Projector(const Scene& scene, const Place& from, Interval x, Interval y, double frequency, const std::string& key);
+
+  [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
+  [[nodiscard]] bool is_periodic() const;
+  // The least distance from `from` to the points.
+  [[nodiscard]] double gap() const { return gap_; }
+  // The true medium's wavenumber, and its 1 / μ for Ez or 1 / ε for Hz.
+  [[nodiscard]] Complex wavenumber(double frequency) const;
+  [[nodiscard]] Complex inverse(double frequency) const;
+
+  // `amplitudes` are those of the sides' stencils. Any thread may ask.
+  [[nodiscard]] FieldMap project(double frequency, std::span<const Complex> amplitudes, const SamplePoints& points,
+                                 int threads) const;
+
+ private:
+  [[nodiscard]] double power_scale(double frequency) const;
+  [[nodiscard]] SourceSheet sheet_of(const FluxLine& side, const FluxLineFields& fields, double frequency) const;
+  [[nodiscard]] FieldMap sum_orders(double frequency, const FluxLineFields& fields, const SamplePoints& points,
+                                    int threads) const;
+
+  const Grid& grid_;
+  double gap_;
+  Surroundings surroundings_;
+};
+
+}  // namespace wavetile
