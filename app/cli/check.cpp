@@ -28,7 +28,7 @@ ExitCode print_check(const RunDescription& run) {
 
 ExitCode check_config(const ConfigRequest& request) {
   const Config config = Config::load(request.file, request.settings);
-  if (config.sweep() == nullptr) return print_check(run_of(config).description());
+  if (config.sweep() == nullptr) return print_check(job_of(config).description());
   const CheckedSweep checked = check_sweep(*config.sweep(), request, Shard{}, 0);
   print_with_comments(checked.config, checked.description, checked.warnings);
   return ExitCode::kDone;

@@ -5,13 +5,15 @@
 #include "app/cli/options.h"
 #include "app/process/terminal_observer.h"
 #include "io/job/converge_job.h"
+#include "io/job/sweep_job.h"
 
 namespace wavetile {
 
 Action declare_converge(CLI::App& command) {
   const auto request = std::make_shared<RunRequest>();
-  const auto aim = std::make_shared<ConvergenceAim>();
+  ConvergenceAim* const aim = &request->aim.emplace();
   add_run_options(command, *request);
+  command.add_flag("--restart", request->checkpoints.restart, "Discard stored work, such as a sweep's finished points");
   const auto set_tolerance = [aim](double share) {
     if (!(share > 0 && share < 1)) {
       throw CLI::ValidationError("--tolerance", "expected a share between 0 and 1, such as 1e-3");
@@ -31,9 +33,11 @@ Action declare_converge(CLI::App& command) {
                                 "Stop at cells this many times finer (default: " + std::to_string(aim->max_refinement) +
                                     "); the cost is its cube")
       ->type_name("N");
-  return [request, aim] {
+  return [request] {
     TerminalObserver observer;
-    return exit_code_of(converge_config(*request, *aim, observer));
+    const Config config = Config::load(request->config.file, request->config.settings);
+    return exit_code_of(config.sweep() != nullptr ? run_sweep(*config.sweep(), *request, std::nullopt, observer)
+                                                  : converge_config(config, *request, observer));
   };
 }
 

@@ -39,8 +39,8 @@ ExitCode import_and_check(const ImportOptions& options) {
   for (const gprmax::ImportedFile& table : imported.tables) std::cerr << "waveform: " << table.path.string() << '\n';
   std::cerr << "config: " << imported.config.path.string() << '\n';
   const Config config = Config::load(imported.config.path);
-  const Run run = run_of(config.sweep() != nullptr ? config.sweep()->point(0) : config);
-  for (const std::string& warning : run.description().forecast.warnings) log_warning(warning);
+  const Job job = job_of(config.sweep() != nullptr ? config.sweep()->point(0) : config);
+  for (const std::string& warning : job.description().forecast.warnings) log_warning(warning);
   return ExitCode::kDone;
 }
 

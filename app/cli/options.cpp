@@ -177,6 +177,8 @@ void add_run_options(CLI::App& command, RunRequest& request) {
                     {"--threads", "N", fmt::format("a number from 1 to {}", kMostThreads),
                      "CPU threads (default: every core this process may use)"},
                     parse_threads, request.device);
+  add_count_option(command, "--jobs", request.jobs,
+                   "Points of a sweep, or runs of an S-matrix, at once (default: what suits the devices)");
   add_schedule_options(command, request.schedule);
 }
 

@@ -11,16 +11,16 @@
 namespace wavetile {
 namespace {
 
-RunStatus run_once_or_sweep(const RunRequest& request, const SweepRequest& share, const MpiWorld& world) {
+RunStatus run_once_or_sweep(const RunRequest& request, const std::optional<Shard>& shard, const MpiWorld& world) {
   TerminalObserver observer;
   // Ranks that are given their shards may have different outputs.
-  const Config config = load_to_continue(request, share.shard ? Communicator() : world.comm);
+  const Config config = load_to_continue(request, shard ? Communicator() : world.comm);
   if (const Sweep* sweep = config.sweep()) {
     if (world.comm.is_loopback()) throw ConfigError("--mpi-loopback: it takes one run; add --set sweep=null");
-    return world.comm.size() > 1 ? run_sweep_on_ranks(*sweep, request, share, observer, world)
-                                 : run_sweep(*sweep, request, share, observer);
+    return world.comm.size() > 1 ? run_sweep_on_ranks(*sweep, request, shard, observer, world)
+                                 : run_sweep(*sweep, request, shard, observer);
   }
-  if (share.shard) throw ConfigError("--shard: the config has no sweep; mpirun splits one grid");
+  if (shard) throw ConfigError("--shard: the config has no sweep; mpirun splits one grid");
   return run_config(config, request, observer, world);
 }
 
@@ -28,17 +28,16 @@ RunStatus run_once_or_sweep(const RunRequest& request, const SweepRequest& share
 
 Action declare_run(CLI::App& command) {
   const auto request = std::make_shared<RunRequest>();
-  const auto share = std::make_shared<SweepRequest>();
+  const auto shard = std::make_shared<std::optional<Shard>>();
   add_run_options(command, *request);
   add_checkpoint_options(command, request->checkpoints);
-  add_count_option(command, "--jobs", share->jobs, "Points of a sweep at once (default: what suits the devices)");
-  add_shard_option(command, share->shard);
+  add_shard_option(command, *shard);
   const CLI::Option* loopback =
       command.add_flag("--mpi-loopback")
           ->description("On one rank, send the halo across a periodic y edge through MPI, to test and time that");
-  return [request, share, loopback] {
+  return [request, shard, loopback] {
     return on_each_rank(loopback->count() > 0, [&](const MpiWorld& world) {
-      return exit_code_of(run_once_or_sweep(*request, *share, world));
+      return exit_code_of(run_once_or_sweep(*request, *shard, world));
     });
   };
 }

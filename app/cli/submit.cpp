@@ -52,7 +52,6 @@ Action declare_submit(CLI::App& command) {
   const auto request = std::make_shared<SubmitRequest>();
   add_run_options(command, request->run);
   add_checkpoint_options(command, request->run.checkpoints);
-  add_count_option(command, "--jobs", request->jobs, "Points of a sweep that each shard runs at once");
   const std::vector<CLI::Option*> run_options = command.get_options();
   add_count_option(command, "--shards", request->shards, "Tasks in a sweep's job array (default: 8)");
   add_count_option(command, "--warning", request->warning_seconds,

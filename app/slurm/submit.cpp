@@ -170,7 +170,7 @@ Index prepare_submission(const Config& config, const SubmitRequest& request) {
   const RunRequest& run = request.run;
   if (config.sweep() == nullptr) {
     if (request.shards > 0) throw ConfigError("--shards: the config has no sweep; --ntasks splits one grid");
-    const RunDescription checked = run_of(config).description();
+    const RunDescription checked = job_of(config).description();
     for (const std::string& warning : checked.forecast.warnings) spdlog::warn(warning);
     if (request.only_prints) return 0;
     const OutputClaim claim(output_of(run), input_files(run.config, checked.model));

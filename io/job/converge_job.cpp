@@ -8,6 +8,7 @@
 
 #include "io/job/amounts.h"
 #include "io/job/costs.h"
+#include "io/job/figure_report.h"
 #include "io/job/provenance.h"
 #include "io/result/scene_file.h"
 #include "solver/converge/refinement.h"
@@ -32,12 +33,8 @@ void announce_study(const ConvergenceStudy& study) {
 void report_limit(const Outcome& outcome) {
   const Limit& limit = outcome.limit;
   const std::string& path = outcome.layout.path;
-  if (limit.unconverged > 0) {
-    spdlog::warn(
-        "{}: {} of {} values do not converge; they are the finest run's, not extrapolated, and their errors are only "
-        "a guide",
-        path, limit.unconverged, limit.values.size());
-  } else if (std::isnan(limit.observed_order) || std::isnan(limit.order)) {
+  if (limit.unconverged > 0) return;  // the study has warned of it
+  if (std::isnan(limit.observed_order) || std::isnan(limit.order)) {
     spdlog::info("{}: next to no change with the cell, and no trend; error {:.1e} of its size", path,
                  outcome.error_share);
   } else {
@@ -52,11 +49,12 @@ RunStatus report_study(const ConvergenceSummary& summary, const WrittenFiles& fi
                duration_in_words(summary.run.setup_seconds + summary.run.stepping_seconds));
   spdlog::info("{}result: {}", is_interrupted ? "partial " : "", files.result.string());
   for (const std::filesystem::path& file : files.xdmf) spdlog::info("for ParaView: {}", file.string());
-  if (summary.shortfall) spdlog::error("the tolerance is not met: {}", *summary.shortfall);
+  if (summary.shortfall) spdlog::error(*summary.shortfall);
   return is_interrupted ? RunStatus::kInterrupted : summary.shortfall ? RunStatus::kFailed : RunStatus::kComplete;
 }
 
-RunStatus study_to_file(ConvergenceStudy study, Device& device, const Schedule& schedule, const OutputClaim& output,
+RunStatus study_to_file(ConvergenceStudy study, Device& device, const Schedule& schedule,
+                        const std::optional<SideBySide>& side_by_side, const OutputClaim& output,
                         JobObserver& observer) {
   const Model model = study.coarsest().model;
   ResultFile file(output, opening_attributes(study.coarsest(), device));
@@ -72,14 +70,17 @@ RunStatus study_to_file(ConvergenceStudy study, Device& device, const Schedule& 
     }};
   };
   try {
-    const ConvergenceSummary summary = std::move(study).run(device, file.sink(), schedule, start_level);
+    const ConvergenceSummary summary = std::move(study).run(device, file.sink(), schedule, start_level, side_by_side);
     for (const Outcome& outcome : summary.outcomes) {
       if (outcome.is_judged && !summary.run.interrupted()) report_limit(outcome);
     }
     RootAttributes attributes = closing_attributes(summary.run);
-    if (summary.shortfall) attributes.emplace_back("error", "the tolerance is not met: " + *summary.shortfall);
+    if (summary.shortfall) attributes.emplace_back("error", *summary.shortfall);
     const RunStatus status = summary.run.interrupted() ? RunStatus::kInterrupted : RunStatus::kComplete;
-    if (!summary.run.interrupted()) keep_scene(file.flush(), model);
+    if (!summary.run.interrupted()) {
+      keep_scene(file.flush(), model);
+      report_figures(model, file, true);
+    }
     return report_study(summary, file.finish(status, attributes));
   } catch (const InputError&) {
     file.discard();
@@ -95,23 +96,30 @@ RunStatus study_to_file(ConvergenceStudy study, Device& device, const Schedule& 
 
 }  // namespace
 
-RunStatus converge_config(const RunRequest& request, const ConvergenceAim& aim, JobObserver& observer) {
+RunStatus converge_to_file(ConvergenceStudy study, Device& device, const Schedule& schedule,
+                           const std::optional<SideBySide>& side_by_side, const OutputClaim& output,
+                           JobObserver& observer) {
+  try {
+    return study_to_file(std::move(study), device, schedule, side_by_side, output, observer);
+  } catch (const hdf5::Error& error) {
+    throw RunError(fmt::format("cannot write {}: {}", output.partial().string(), error.what()));
+  }
+}
+
+RunStatus converge_config(const Config& config, const RunRequest& request, JobObserver& observer) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
   CudaStart cuda(request.device);
   cuda.decide(true);
-  const Config config = Config::load(request.config.file, request.config.settings);
   return locating_errors(config, [&] {
-    ConvergenceStudy study(single_model_of(config), aim);
+    ConvergenceStudy study(config.model(), request.aim.value());
     const OutputClaim output(output_of(request), input_files(request.config, study.coarsest().model));
     require_disk(study.coarsest(), output);
+    if (request.checkpoints.restart) std::filesystem::remove(output.checkpoint());
     announce_study(study);
     const std::unique_ptr<Device> device = choose_device(request.device, memory_need(study.finest()));
     observer.work_begins();
-    try {
-      return study_to_file(std::move(study), *device, request.schedule, output, observer);
-    } catch (const hdf5::Error& error) {
-      throw RunError(fmt::format("cannot write {}: {}", output.partial().string(), error.what()));
-    }
+    return converge_to_file(std::move(study), *device, request.schedule, SideBySide{request.device, request.jobs},
+                            output, observer);
   });
 }
 

@@ -7,7 +7,13 @@
 
 namespace wavetile {
 
-// The status is kFailed if the tolerance was not met. Throws as run_config() does.
-RunStatus converge_config(const RunRequest& request, const ConvergenceAim& aim, JobObserver& observer);
+// Runs a study into the claimed file. The status is kFailed if the tolerance was not met, though the file is complete.
+// If a run fails, this marks the partial result as failed, and throws.
+RunStatus converge_to_file(ConvergenceStudy study, Device& device, const Schedule& schedule,
+                           const std::optional<SideBySide>& side_by_side, const OutputClaim& output,
+                           JobObserver& observer);
+
+// The same for a config that has no sweep, and a request that has an aim. Throws as run_config() does.
+RunStatus converge_config(const Config& config, const RunRequest& request, JobObserver& observer);
 
 }  // namespace wavetile

@@ -14,6 +14,8 @@ std::string steps_in_words(const RunDescription& run) {
   const double dt = run.grid.dt;
   std::string length = fmt::format("{} of {}, {} in all", forecast.steps, with_si_prefix(dt, "s"),
                                    with_si_prefix(dt * static_cast<double>(forecast.steps), "s"));
+  if (forecast.runs == 0) return "none";
+  if (forecast.runs > 1) length += fmt::format(", over {} runs", forecast.runs);
   if (forecast.has_fixed_length) return length;
   return fmt::format("about {}; until the fields have died away, at most {}", length, forecast.max_steps);
 }

@@ -15,13 +15,13 @@
 namespace wavetile {
 namespace {
 
-std::string spell_figure(Complex value, const DatasetLayout& layout) {
-  constexpr int kDigits = 6;
+std::string spell_figure(Complex value, const DatasetLayout& layout, int digits = 6) {
   const std::string& units = layout.units;
   const std::string suffix = units == "1" ? "" : " " + units;
   if (is_complex(layout.type)) return fmt::format("{:.6g}{:+.6g}j{}", value.real(), value.imag(), suffix);
   const bool takes_prefix = (units == "m" || units == "s" || units == "Hz") && std::isnormal(value.real());
-  return takes_prefix ? with_si_prefix(value.real(), units, kDigits) : fmt::format("{:.6g}{}", value.real(), suffix);
+  return takes_prefix ? with_si_prefix(value.real(), units, digits)
+                      : fmt::format("{:.{}g}{}", value.real(), digits, suffix);
 }
 
 // Nothing if no point gave the figure.
@@ -32,13 +32,18 @@ std::optional<DatasetLayout> stored_layout(const FigureSpec& figure, ResultFile&
 
 }  // namespace
 
-void report_figures(const Model& model, ResultFile& result) {
+void report_figures(const Model& model, ResultFile& result, bool with_errors) {
   constexpr Index kMostShown = 6;
   for (const FigureSpec& figure : model.figures) {
     const std::optional<DatasetLayout> layout = stored_layout(figure, result);
     if (!layout || count_of(layout->extents) > kMostShown) continue;
     std::vector<std::string> texts;
     for (const Complex value : result.sink().read(figure.path()).values) texts.push_back(spell_figure(value, *layout));
+    if (const std::string errors = figure.path() + "_error"; with_errors && result.file().contains(errors)) {
+      for (auto text = texts.begin(); const Complex error : result.sink().read(errors).values) {
+        *text++ += " ± " + spell_figure(error, {.units = layout->units}, 2);
+      }
+    }
     spdlog::info("{} = {}", figure.name, fmt::join(texts, ", "));
   }
 }

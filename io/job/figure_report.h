@@ -7,8 +7,8 @@
 
 namespace wavetile {
 
-// Logs each figure of a complete run that is a single number, or a few.
-void report_figures(const Model& model, ResultFile& result);
+// Logs each figure of a complete run that is a single number, or a few. A convergence study's have errors.
+void report_figures(const Model& model, ResultFile& result, bool with_errors = false);
 
 // Finds the best point of each figure that is one real number, in a sweep's merged result. It logs that point, and
 // stores it in the figure's attributes `goal` and `best_point`.

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "io/job/converge_job.h"
 #include "io/job/costs.h"
 #include "io/job/log_subject.h"
 #include "io/job/provenance.h"
@@ -46,10 +47,19 @@ struct EndedPoint {
   std::vector<std::byte> contents;
 };
 
+EndedPoint in_journal(MemorySink result, const RootAttributes& attributes) {
+  return {PointState::kInJournal, encoded_with(std::move(result), attributes)};
+}
+
+std::optional<EndedPoint> in_file(RunStatus status) {
+  if (status == RunStatus::kInterrupted) return std::nullopt;
+  return {{PointState::kInFile}};
+}
+
 class PointRunner {
  public:
-  PointRunner(const PointJob& job, Index point_count)
-      : job_(job), point_count_(point_count), journal_(job.store.journal_stem(job.shard)) {}
+  PointRunner(const PointJob& job, Index point_count, bool is_alone)
+      : job_(job), point_count_(point_count), is_alone_(is_alone), journal_(job.store.journal_stem(job.shard)) {}
 
   void run_and_store(Index point, RunSeries& series) {
     const double start = seconds_since_1970();
@@ -75,16 +85,7 @@ class PointRunner {
     try {
       if (job_.store.has_file_of(point)) return {{PointState::kInFile}};  // it ended, but its record was lost
       const Model model = job_.sweep.point(point).model();
-      const bool has_begun_as_large = std::filesystem::exists(beside(job_.store.file_of(point), ".checkpoint"));
-      Run run = prepare(model, series);
-      const Index most_steps = most_steps_of_small_point(run.description(), series.device());
-      if (!has_begun_as_large && run.description().forecast.steps <= most_steps) {
-        auto contents = run_small(std::move(run), most_steps, series);
-        if (contents) return {{PointState::kInJournal, std::move(*contents)}};
-        if (job_.observer.wants_stop()) return std::nullopt;
-        run = prepare(model, series);  // it outlasted its forecast, and begins again as a large point
-      }
-      if (!job_.observer.wants_stop() && run_large(point, std::move(run), series)) return {{PointState::kInFile}};
+      return job_.request.aim ? converge_point(point, model, series) : run_point(point, model, series);
     } catch (const Interrupted&) {
       has_abandoned_set_up_ = true;
     } catch (const std::exception& failure) {
@@ -94,39 +95,81 @@ class PointRunner {
     return std::nullopt;
   }
 
-  // The forecast's warnings go into the point's result, but not into the log, which had them when the sweep was
-  // checked.
-  static Run prepare(const Model& model, const RunSeries& series) {
-    Run run = series.prepare(model);
-    for (const std::string& warning : run.description().forecast.warnings) WarningScope::current().add(warning);
-    return run;
+  std::optional<EndedPoint> run_point(Index point, const Model& model, RunSeries& series) const {
+    const auto solve = [&](Job own, ResultSink& sink, const RunControl& control) {
+      return std::move(own).solve(series, sink, control, side_by_side(series.device()));
+    };
+    const bool has_begun_as_large = std::filesystem::exists(beside(job_.store.file_of(point), ".checkpoint"));
+    Job job(model, {}, series.discretization());
+    const RunDescription description = job.description();
+    keep_warnings_of(description);
+    const Index most_steps = most_steps_of_small_point(description, series.device());
+    if (!has_begun_as_large && description.forecast.steps <= most_steps &&
+        description.forecast.output.bytes <= kMostSmallPointBytes) {
+      try {
+        MemorySink result;
+        const RunSummary summary = solve(std::move(job), result, control_of_small_point(most_steps));
+        return in_journal(std::move(result), point_attributes(summary, description.grid, series.device()));
+      } catch (const Abandoned&) {
+        if (job_.observer.wants_stop()) return std::nullopt;
+        job = Job(model, {}, series.discretization());  // it outlasted its forecast, and begins again as a large point
+      }
+    }
+    if (job_.observer.wants_stop()) return std::nullopt;
+    return in_file(run_to_file(std::move(job), series.device(), solve, claim_of(point),
+                               {job_.request.checkpoints.interval_seconds}, job_.observer));
   }
 
-  // Runs a point in memory, and returns its encoded result. Returns nothing if the point is interrupted, or turns out
-  // not to be small.
-  std::optional<std::vector<std::byte>> run_small(Run run, Index most_steps, RunSeries& series) const {
-    const Grid grid = run.description().grid;
-    const auto keep_going = [&](const Progress& progress) {
-      if (job_.observer.wants_stop() || progress.step > most_steps) throw Abandoned();
-      return true;
-    };
+  // A study has no checkpoints, so only its output makes it a large point.
+  std::optional<EndedPoint> converge_point(Index point, const Model& model, RunSeries& series) const {
+    ConvergenceStudy study(model, *job_.request.aim);
+    const RunDescription description = study.whole();
+    keep_warnings_of(description);
+    Device& device = series.device();
+    if (description.forecast.output.bytes > kMostSmallPointBytes) {
+      return in_file(converge_to_file(std::move(study), device, series.schedule(), side_by_side(device),
+                                      claim_of(point), job_.observer));
+    }
     try {
       MemorySink result;
-      const RunSummary summary = series.solve(std::move(run), result, {keep_going});
-      return encoded_with(std::move(result), point_attributes(summary, grid, series.device()));
+      const auto start = [&](const RunDescription& /*level*/) { return control_of_small_point(kNever); };
+      const ConvergenceSummary summary =
+          std::move(study).run(device, result, series.schedule(), start, side_by_side(device));
+      if (summary.run.interrupted()) return std::nullopt;
+      RootAttributes attributes = point_attributes(summary.run, description.grid, device);
+      if (summary.shortfall) attributes.emplace_back("error", *summary.shortfall);
+      return in_journal(std::move(result), attributes);
     } catch (const Abandoned&) {
       return std::nullopt;
     }
   }
 
-  bool run_large(Index point, Run run, RunSeries& series) const {
-    const OutputClaim output(job_.store.file_of(point), {}, OutputClaim::Replaces::kAnyFile);  // it may be damaged
-    return run_to_file(std::move(run), series.device(), std::bind_front(&RunSeries::solve, &series), output,
-                       {job_.request.checkpoints.interval_seconds}, job_.observer) == RunStatus::kComplete;
+  // The forecast's warnings go into the point's result, but not into the log, which had them when the sweep was
+  // checked.
+  static void keep_warnings_of(const RunDescription& job) {
+    for (const std::string& warning : job.forecast.warnings) WarningScope::current().add(warning);
+  }
+
+  // A point's own runs may divide its worker's cores, but leave a GPU to the other points that it has.
+  [[nodiscard]] std::optional<SideBySide> side_by_side(const Device& device) const {
+    if (job_.request.jobs > 0 || (device.is_gpu() && !is_alone_)) return std::nullopt;
+    return SideBySide{job_.request.device};
+  }
+
+  [[nodiscard]] RunControl control_of_small_point(Index most_steps) const {
+    return {[this, most_steps](const Progress& progress) {
+      if (job_.observer.wants_stop() || progress.step > most_steps) throw Abandoned();
+      return true;
+    }};
+  }
+
+  [[nodiscard]] OutputClaim claim_of(Index point) const {
+    return OutputClaim(job_.store.file_of(point), {}, OutputClaim::Replaces::kAnyFile);  // it may be damaged
   }
 
   const PointJob& job_;
   Index point_count_;
+  bool is_alone_;  // whether the points run one at a time
   Journal journal_;
   Stopwatch stopwatch_;
   std::atomic<bool> has_abandoned_set_up_ = false;
@@ -148,7 +191,7 @@ PointNeed point_need(const RunDescription& largest) {
 
 PointTally run_points(const PointJob& job, const std::vector<Index>& points, const std::vector<Worker>& workers) {
   try {
-    PointRunner runner(job, std::ssize(points));
+    PointRunner runner(job, std::ssize(points), workers.size() == 1);
     run_on_workers(
         workers, job.request.schedule, std::ssize(points), [&] { return job.observer.wants_stop(); },
         [&](Index n, RunSeries& series) { runner.run_and_store(points[n], series); });

@@ -36,8 +36,8 @@ const Model& single_model_of(const Config& config) {
   return config.model();
 }
 
-Run run_of(const Config& config, const Communicator& comm) {
-  return locating_errors(config, [&] { return Run(single_model_of(config), comm); });
+Job job_of(const Config& config, const Communicator& comm) {
+  return locating_errors(config, [&] { return Job(single_model_of(config), comm); });
 }
 
 void require_one_job(const Communicator& comm, const std::string& description) {

@@ -1,15 +1,17 @@
-// What a caller asks of a job, and the functions that turn such a request into a config and a validated run.
+// What a caller asks of a job, and the functions that turn such a request into a config and a validated job.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/checkpoint/resumable_result.h"
 #include "io/config/config.h"
-#include "solver/run/run.h"
+#include "solver/converge/study.h"
 #include "solver/run/stepping/schedule.h"
 #include "solver/study/device_choice.h"
+#include "solver/study/job.h"
 
 namespace wavetile {
 
@@ -24,6 +26,9 @@ struct RunRequest {
   DeviceRequest device;
   Schedule schedule;
   CheckpointPolicy checkpoints;
+  int jobs = 0;  // points of a sweep, or runs of a job, at a time; 0 for what suits the devices
+  // If it is set, the config, or each point of its sweep, gets a convergence study.
+  std::optional<ConvergenceAim> aim;
 };
 
 std::filesystem::path output_of(const RunRequest& request);
@@ -42,9 +47,9 @@ auto locating_errors(const Config& config, const Work& work) {
   }
 }
 
-// The model of a config that has no sweep, and that model validated as a run. Both throw ConfigError.
+// The model of a config that has no sweep, and that model validated as a job. Both throw ConfigError.
 const Model& single_model_of(const Config& config);
-Run run_of(const Config& config, const Communicator& comm = {});
+Job job_of(const Config& config, const Communicator& comm = {});
 
 // Throws ConfigError unless every rank gives the same description of its job.
 void require_one_job(const Communicator& comm, const std::string& description);

@@ -6,20 +6,19 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <mutex>
 
 #include "io/config/resolved_sweep.h"
 #include "io/files/input_files.h"
 #include "io/job/costs.h"
 #include "io/job/provenance.h"
-#include "io/sweep/point_warnings.h"
 #include "kernels/device/threads.h"
 #include "solver/model/interruption.h"
 #include "solver/model/si_prefix.h"
-#include "solver/resolution/cell_choice.h"
 #include "solver/results/warning_scope.h"
+#include "solver/results/warning_summary.h"
 #include "solver/run/stopwatch.h"
-#include "solver/validation/resolve.h"
 
 namespace wavetile {
 namespace {
@@ -46,23 +45,25 @@ void for_each_in_parallel(Index count, int threads, const std::function<void(Ind
 
 class SweepChecker {
  public:
-  SweepChecker(const Sweep& sweep, const ConfigRequest& request) : sweep_(sweep), request_(request), resolved_(sweep) {}
+  SweepChecker(const Sweep& sweep, const ConfigRequest& request, const std::optional<ConvergenceAim>& aim)
+      : sweep_(sweep), request_(request), aim_(aim), resolved_(sweep) {}
 
   void visit(Index point, bool will_run) {
     const WarningScope unlogged(WarningScope::Echo::kNone);
     throw_if_interrupted();
     const Config config = sweep_.point(point);
     locating_errors(config, [&] {
-      if (will_run) {
-        const Run run(config.model(), {}, latest_discretization());
-        note_model(point, run.description().model);
-        note_run(point, run);
-        return;
+      if (aim_) {
+        const ConvergenceStudy study(config.model(), *aim_);
+        note_job(point, study.coarsest(), study.whole());
+      } else if (will_run) {
+        const Job job(config.model(), {}, latest_discretization());
+        note_job(point, job.description(), job.description());
+        const std::scoped_lock lock(mutex_);
+        latest_ = job.discretization();
+      } else {
+        note_model(point, resolved_model(config.model()));
       }
-      Model model = config.model();
-      resolve(model);
-      choose_cell(model);
-      note_model(point, model);
     });
   }
 
@@ -72,7 +73,9 @@ class SweepChecker {
     std::ranges::sort(checked_.inputs);
     checked_.input_record = record_of(checked_.inputs, inputs_);
     checked_.format = sweep_.document_at(0).format();
-    const std::string identity = identity_of_run(checked_.config, checked_.input_record, checked_.format);
+    std::string identity = identity_of_run(checked_.config, checked_.input_record, checked_.format);
+    checked_.is_for_converge = aim_.has_value();
+    if (aim_) identity += fmt::format("converge: {} {}", aim_->tolerance.value_or(0), aim_->max_refinement);
     checked_.fingerprint = checksum_of(std::as_bytes(std::span(identity)));
     checked_.inputs.emplace_back(request_.file);
     if (!checked_.costs.empty()) describe();
@@ -92,15 +95,15 @@ class SweepChecker {
     inputs_.insert(model.input_versions.begin(), model.input_versions.end());
   }
 
-  void note_run(Index point, const Run& made) {
-    const RunDescription& run = made.description();
+  // `own` is the job that the point's config describes, and `run` has the costs of all that is done for the point.
+  void note_job(Index point, const RunDescription& own, const RunDescription& run) {
+    note_model(point, own.model);
     const Forecast& forecast = run.forecast;
     const bool has_own_file = forecast.output.bytes > kMostSmallPointBytes;
     const double disk_bytes = has_own_file ? writer_cost_of(run).disk_bytes : forecast.output.bytes;
     const std::scoped_lock lock(mutex_);
-    latest_ = made.discretization();
     checked_.costs[point] = {run.grid.cells(), forecast.steps, memory_need(run).total(), disk_bytes, cpu_work_of(run)};
-    if (checked_.costs.begin()->first == point) first_forecast_ = describe_forecast(run);
+    if (checked_.costs.begin()->first == point) first_forecast_ = describe_forecast(own);
     for (const std::string& warning : forecast.warnings) WarningScope::current().add(warning);
     if (auto warnings = WarningScope::current().warnings(); !warnings.empty()) warnings_[point] = std::move(warnings);
   }
@@ -121,26 +124,27 @@ class SweepChecker {
             with_si_prefix(memory, "B"), with_si_prefix(output, "B")),
         fmt::format("at {}:", sweep_.name_of(checked_.costs.begin()->first))};
     checked_.description.insert(checked_.description.end(), first_forecast_.begin(), first_forecast_.end());
-    checked_.warnings = summarise_warnings(sweep_, warnings_);
+    checked_.warnings = summarise_warnings(warnings_, std::bind_front(&Sweep::name_of, &sweep_));
   }
 
   const Sweep& sweep_;
   const ConfigRequest& request_;
+  std::optional<ConvergenceAim> aim_;
   ResolvedSweep resolved_;
   std::mutex mutex_;
   CheckedSweep checked_;
   std::shared_ptr<const Discretization> latest_;  // which the next point may share
   InputVersions inputs_;
   std::vector<std::string> first_forecast_;
-  PointWarnings warnings_;
+  WarningsByRun warnings_;
 };
 
 }  // namespace
 
 CheckedSweep check_sweep(const Sweep& sweep, const ConfigRequest& request, const std::optional<Shard>& shard,
-                         int threads) {
+                         int threads, const std::optional<ConvergenceAim>& aim) {
   const Stopwatch stopwatch;
-  SweepChecker checker(sweep, request);
+  SweepChecker checker(sweep, request, aim);
   for_each_in_parallel(sweep.size(), Device::cpu(threads)->threads(),
                        [&](Index point) { checker.visit(point, shard && shard->has(point)); });
   CheckedSweep checked = checker.finish();

@@ -23,6 +23,7 @@ struct CheckedSweep {
   std::string config;        // resolved
   Checksum fingerprint = 0;  // of that config and of the files that it reads
   int format = kFormat;
+  bool is_for_converge = false;
   std::vector<std::filesystem::path> inputs;
   std::string input_record;          // the inputs' sizes and checksums
   Model first_model;                 // resolved
@@ -32,9 +33,9 @@ struct CheckedSweep {
   double seconds = 0;
 };
 
-// Reads and resolves every point. A Run is also made of each point of the shard, which validates it against its grid.
-// Throws the ConfigError of the first point that has one.
+// Reads and resolves every point. A Job is also made of each point of the shard, or with an aim a convergence study,
+// which validates it against its grid. Throws the ConfigError of the first point that has one.
 CheckedSweep check_sweep(const Sweep& sweep, const ConfigRequest& request, const std::optional<Shard>& shard,
-                         int threads);
+                         int threads, const std::optional<ConvergenceAim>& aim = {});
 
 }  // namespace wavetile

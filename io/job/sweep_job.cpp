@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "io/job/amounts.h"
+#include "io/job/figure_report.h"
 #include "io/job/point_runner.h"
 #include "io/job/provenance.h"
 #include "io/result/scene_file.h"
@@ -54,11 +55,14 @@ void require_disk_for_points(const CheckedSweep& checked, const std::vector<Inde
 }
 
 PointTally run_on_devices(const DeviceRequest& devices, const PointJob& job, const CheckedSweep& checked,
-                          const std::vector<Index>& points, int jobs) {
+                          const std::vector<Index>& points) {
   const auto memory_of = [&](Index point) { return checked.costs.at(point).memory_bytes; };
   const Config largest = job.sweep.point(std::ranges::max(points, {}, memory_of));
+  const std::optional<ConvergenceAim>& aim = job.request.aim;
   const std::vector<Worker> workers = locating_errors(largest, [&] {
-    return choose_workers(devices, jobs, std::ssize(points), point_need(run_of(largest).description()));
+    return choose_workers(
+        devices, job.request.jobs, std::ssize(points),
+        point_need(aim ? ConvergenceStudy(largest.model(), *aim).whole() : job_of(largest).description()));
   });
   make_folder_of(job.store);
   return run_points(job, points, workers);
@@ -96,23 +100,21 @@ class TrialObserver final : public JobObserver {
 // A sweep that is short as a whole begins on the CPU. If it turns out to be long, the GPUs get the points that are
 // left.
 PointTally run_on_best_devices(const PointJob& job, const CheckedSweep& checked, const std::vector<Index>& points,
-                               int jobs, CudaStart& cuda) {
+                               CudaStart& cuda) {
   const DeviceRequest& devices = job.request.device;
-  const auto cpu = request_for_short_job(devices, cpu_work_of_points(checked, points, jobs));
+  const auto cpu = request_for_short_job(devices, cpu_work_of_points(checked, points, job.request.jobs));
   cuda.decide(!cpu);
-  if (!cpu) return run_on_devices(devices, job, checked, points, jobs);
+  if (!cpu) return run_on_devices(devices, job, checked, points);
 
   TrialObserver trial(job.observer);
-  const PointTally first =
-      run_on_devices(*cpu, {job.sweep, job.request, job.store, job.shard, trial}, checked, points, jobs);
+  const PointTally first = run_on_devices(*cpu, {job.sweep, job.request, job.store, job.shard, trial}, checked, points);
   if (first.complete + first.failed == std::ssize(points) || job.observer.wants_stop()) return first;
   spdlog::info("the sweep is longer than forecast, and goes on with a GPU");
-  const PointTally rest =
-      run_on_devices(devices, job, checked, missing_points(checked, job.store.list(job.shard)), jobs);
+  const PointTally rest = run_on_devices(devices, job, checked, missing_points(checked, job.store.list(job.shard)));
   return {first.complete + rest.complete, rest.failed};  // the points that had failed were tried again
 }
 
-RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, const OutputClaim& claim, int jobs,
+RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, const OutputClaim& claim,
                              CudaStart& cuda) {
   const std::vector<Index> missing = missing_points(checked, job.store.list(job.shard));
   require_disk_for_points(checked, missing, claim);
@@ -127,7 +129,7 @@ RunStatus run_missing_points(const PointJob& job, const CheckedSweep& checked, c
 
   job.observer.work_begins();
   const Stopwatch stopwatch;
-  const PointTally tally = run_on_best_devices(job, checked, missing, jobs, cuda);
+  const PointTally tally = run_on_best_devices(job, checked, missing, cuda);
   const Index left = std::ssize(missing) - tally.complete - tally.failed;
   spdlog::info(
       "ran {} in {}{}{}", points_in_words(tally.complete + tally.failed), duration_in_words(stopwatch.seconds()),
@@ -159,26 +161,35 @@ RunStatus merge_into(const OutputClaim& claim, const Sweep& sweep, const Checked
                            : was_interrupted ? RunStatus::kInterrupted
                                              : RunStatus::kFailed;
   WrittenFiles files;
+  std::string unmet_tolerance;
   try {
     RootAttributes opening = provenance_attributes(checked.config, checked.input_record, checked.format);
     opening.emplace_back("setup_seconds", checked.seconds);
     ResultFile result(claim, opening);
     RootAttributes attributes = merge_points(sweep, store, points, result);
+    if (const auto error = std::ranges::find(attributes, "error", &RootAttributes::value_type::first);
+        error != attributes.end()) {
+      unmet_tolerance = std::get<std::string>(error->second);
+    }
     if (status == RunStatus::kFailed) attributes.emplace_back("error", *shortfall);
+    report_best_points(sweep, checked.first_model, result);
     keep_scene(result.flush(), checked.first_model);
     files = result.finish(status, attributes);
   } catch (const RunError& error) {
     fs::remove(claim.partial());
-    throw RunError(fmt::format("cannot merge into {}: {}; the points are kept, and `wavetile merge` tries again",
-                               claim.partial().string(), error.what()));
+    throw RunError(fmt::format("cannot merge into {}: {}; the points are kept, and `wavetile {}` tries again",
+                               claim.partial().string(), error.what(), checked.is_for_converge ? "converge" : "merge"));
   }
-  if (status == RunStatus::kFailed) spdlog::error("{}; `wavetile run` runs just those", *shortfall);
+  if (status == RunStatus::kFailed)
+    spdlog::error("{}; `wavetile {}` runs just those", *shortfall, checked.is_for_converge ? "converge" : "run");
   spdlog::info("{}result: {}", shortfall ? "partial " : "", files.result.string());
   for (const fs::path& file : files.xdmf) spdlog::info("for ParaView: {}", file.string());
   if (shortfall) return status;
   sync_file(files.result);  // until it is on the disk, the points are the only copy
   store.remove();
-  return RunStatus::kComplete;
+  if (unmet_tolerance.empty()) return RunStatus::kComplete;
+  spdlog::error(unmet_tolerance);
+  return RunStatus::kFailed;
 }
 
 }  // namespace
@@ -196,38 +207,38 @@ void make_way_for_sweep(const fs::path& result, const PointStore& store, const S
   }
 }
 
-RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const SweepRequest& share, JobObserver& observer) {
+RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const std::optional<Shard>& only,
+                    JobObserver& observer) {
   const InterruptionScope scope([&] { return observer.abandons_set_up(); });
   CudaStart cuda(request.device);
-  const Shard shard = share.shard.value_or(Shard{});
-  const CheckedSweep checked = check_sweep(sweep, request.config, shard, request.device.threads);
+  const Shard shard = only.value_or(Shard{});
+  const CheckedSweep checked = check_sweep(sweep, request.config, shard, request.device.threads, request.aim);
   const fs::path result = output_of(request);
   const PointStore store(result, checked.fingerprint, checked.format);
   if (!request.checkpoints.restart) make_way_for_sweep(result, store, shard, false);
   // Shards work side by side, so each claims a name of its own.
-  if (share.shard) {
+  if (only) {
     require_name_for_result(result, checked.inputs);
     make_folder_of(store);
   }
-  const OutputClaim claim(share.shard ? store.folder() / shard.name() : result, checked.inputs);
+  const OutputClaim claim(only ? store.folder() / shard.name() : result, checked.inputs);
   if (request.checkpoints.restart) make_way_for_sweep(result, store, shard, true);
 
-  const RunStatus status =
-      run_missing_points({sweep, request, store, shard, observer}, checked, claim, share.jobs, cuda);
-  return share.shard ? status : merge_into(claim, sweep, checked, store, status == RunStatus::kInterrupted);
+  const RunStatus status = run_missing_points({sweep, request, store, shard, observer}, checked, claim, cuda);
+  return only ? status : merge_into(claim, sweep, checked, store, status == RunStatus::kInterrupted);
 }
 
-RunStatus run_sweep_on_ranks(const Sweep& sweep, RunRequest request, SweepRequest share, JobObserver& observer,
+RunStatus run_sweep_on_ranks(const Sweep& sweep, RunRequest request, std::optional<Shard> only, JobObserver& observer,
                              const MpiWorld& world) {
   const Communicator& comm = world.comm;
-  const bool merges = !share.shard;
+  const bool merges = !only;
   if (merges) require_one_job(comm, request.config.file + output_of(request).string());
   if (merges) {
-    share.shard = Shard{comm.rank(), comm.size()};
+    only = Shard{comm.rank(), comm.size()};
     spdlog::info("{} ranks run a shard each; this is the log of the first", comm.size());
   }
   request.device = request_of_rank(request.device, world);
-  const RunStatus status = run_sweep(sweep, request, share, observer);
+  const RunStatus status = run_sweep(sweep, request, only, observer);
   comm.barrier();
   return merges && comm.is_root() ? merge_sweep(sweep, request, observer) : status;
 }

@@ -6,16 +6,13 @@
 
 namespace wavetile {
 
-struct SweepRequest {
-  std::optional<Shard> shard;  // only its points are run, and they are left for a later merge
-  int jobs = 0;                // points at a time; 0 for what suits the devices
-};
-
-// Runs the points that are missing. Unless it is a shard, it then merges all points. Throws as run_config() does.
-RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const SweepRequest& share, JobObserver& observer);
+// Runs the points that are missing. With a shard it runs only those, and leaves them for a later merge; otherwise it
+// then merges all points. Throws as run_config() does.
+RunStatus run_sweep(const Sweep& sweep, const RunRequest& request, const std::optional<Shard>& only,
+                    JobObserver& observer);
 
 // As run_sweep(), under an MPI launcher: each rank takes a shard, and the root merges.
-RunStatus run_sweep_on_ranks(const Sweep& sweep, RunRequest request, SweepRequest share, JobObserver& observer,
+RunStatus run_sweep_on_ranks(const Sweep& sweep, RunRequest request, std::optional<Shard> only, JobObserver& observer,
                              const MpiWorld& world);
 
 // Merges the points that are stored. The result is complete only if they all are.

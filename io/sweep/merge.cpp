@@ -5,12 +5,14 @@
 #include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <set>
 
-#include "io/sweep/point_warnings.h"
 #include "io/sweep/stacking.h"
+#include "solver/results/warning_summary.h"
 
 namespace wavetile {
 namespace {
@@ -47,12 +49,23 @@ class PointTable {
     }
   }
 
-  [[nodiscard]] PointWarnings warnings() const {
-    PointWarnings by_point;
+  [[nodiscard]] WarningsByRun warnings() const {
+    WarningsByRun by_point;
     for (Index point = 0; point < size_; ++point) {
       if (const std::string& text = texts_.at("/warnings")[point]; !text.empty()) by_point[point] = warnings_in(text);
     }
     return by_point;
+  }
+
+  // A point of a convergence study is complete, and yet has an error, if it has not met the tolerance.
+  [[nodiscard]] std::optional<std::string> shortfall(const Sweep& sweep) const {
+    std::vector<Index> points;
+    for (Index point = 0; point < size_; ++point) {
+      if (texts_.at("/status")[point] == "complete" && !texts_.at("/error")[point].empty()) points.push_back(point);
+    }
+    if (points.empty()) return std::nullopt;
+    return fmt::format("{}; at {}{}", texts_.at("/error")[points[0]], sweep.name_of(points[0]),
+                       points.size() > 1 ? fmt::format(" and {} more", points.size() - 1) : "");
   }
 
   [[nodiscard]] RootAttributes summary() const {
@@ -106,7 +119,9 @@ RootAttributes merge_points(const Sweep& sweep, const PointStore& store, const S
   }
   write_swept_keys(sweep, result);
   table.write(result);
-  for (const std::string& warning : summarise_warnings(sweep, table.warnings())) WarningScope::current().add(warning);
+  for (const std::string& warning : summarise_warnings(table.warnings(), std::bind_front(&Sweep::name_of, &sweep))) {
+    WarningScope::current().add(warning);
+  }
   stacker.create(result.sink());
   for (Index number = 0; number < sweep.size(); ++number) {
     const auto point = points.find(number);
@@ -115,6 +130,7 @@ RootAttributes merge_points(const Sweep& sweep, const PointStore& store, const S
   }
   RootAttributes attributes = table.summary();
   attributes.emplace_back("stepping_seconds", working_seconds(points));
+  if (const auto shortfall = table.shortfall(sweep)) attributes.emplace_back("error", *shortfall);
   return attributes;
 }
 

@@ -8,7 +8,7 @@
 namespace wavetile {
 
 // Writes the datasets of a sweep's result, with NaN for points that are failed or missing. Returns the
-// root attributes that sum the points up. Throws RunError.
+// root attributes that sum the points up, with `error` if a complete point has one. Throws RunError.
 RootAttributes merge_points(const Sweep& sweep, const PointStore& store, const StoredPoints& points,
                             ResultFile& result);
 

@@ -1,10 +1,7 @@
 // Turns a MemorySink into bytes, and bytes into a point that a merge can read.
 #include "io/sweep/point_encoding.h"
 
-#include <algorithm>
-
-#include "solver/checkpoint/archive.h"
-#include "solver/model/errors.h"
+#include "solver/checkpoint/memory_stream.h"
 
 namespace wavetile {
 namespace {
@@ -33,21 +30,13 @@ class PointInMemory final : public PointData {
 std::vector<std::byte> encode_point(MemorySink result) {
   std::size_t size = 0;
   result.serialize({Archive::Direction::kSave, [&](std::span<std::byte> bytes) { size += bytes.size(); }});
-  std::vector<std::byte> encoded;
-  encoded.reserve(size);
-  const auto append = [&](std::span<std::byte> bytes) { encoded.insert(encoded.end(), bytes.begin(), bytes.end()); };
-  result.serialize({Archive::Direction::kSave, append});
-  return encoded;
+  const auto save = [&](const Archive::Stream& stream) { result.serialize({Archive::Direction::kSave, stream}); };
+  return saved_to_memory(save, size);
 }
 
 std::unique_ptr<PointData> decode_point(std::span<const std::byte> encoded) {
-  const auto take = [&](std::span<std::byte> bytes) {
-    if (bytes.size() > encoded.size()) throw RunError("it is cut short");
-    std::ranges::copy(encoded.first(bytes.size()), bytes.begin());
-    encoded = encoded.subspan(bytes.size());
-  };
   MemorySink result;
-  result.serialize({Archive::Direction::kLoad, take});
+  result.serialize({Archive::Direction::kLoad, stream_from(encoded)});
   return std::make_unique<PointInMemory>(std::move(result));
 }
 

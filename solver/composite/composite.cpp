@@ -1,7 +1,14 @@
 // What the kinds of composite job have in common.
 #include "solver/composite/composite.h"
 
+#include <algorithm>
+
 namespace wavetile {
+
+bool PlannedRun::writes_directly(const std::string& path) const {
+  return std::ranges::any_of(
+      direct_monitors, [&](const std::string& name) { return (path + "/").starts_with("/monitors/" + name + "/"); });
+}
 
 Model with_choices_of(Model model, const Model& resolved) {
   model.domain = resolved.domain;

@@ -23,6 +23,8 @@ struct PlannedRun {
   // The monitors, by name, that write straight to the job's result, and of which nothing is kept for combine(). Only a
   // run that is alone in its round may have any.
   std::vector<std::string> direct_monitors;
+
+  [[nodiscard]] bool writes_directly(const std::string& path) const;
 };
 
 struct FinishedRun {
@@ -46,7 +48,8 @@ class Composite {
   virtual Model resolve(const Run& representative) = 0;
 
   // The runs that can go side by side next, or none once the job is done. `finished` has all earlier runs, in the order
-  // in which they were planned. The first round is validated before anything runs, and cannot be empty.
+  // in which they were planned. The first round is validated before anything runs. If it is empty, nothing is
+  // stepped, the result has no /grid, and its end_reason is "modes".
   virtual std::vector<PlannedRun> next_round(std::span<const FinishedRun> finished) = 0;
 
   // Writes the job's datasets, on the root only; /grid is the first run's. Returns lines for the user, such as how well

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "solver/converge/refinement.h"
-
 namespace wavetile {
 namespace {
 
@@ -48,10 +46,9 @@ void write_levels(const Outcome& outcome, ResultSink& sink) {
 
 }  // namespace
 
-LevelSink::LevelSink(const Model& model, MemorySink& kept, ResultSink* rest) : kept_(kept), rest_(rest) {
-  for (const MonitorSpec& monitor : model.monitors) {
-    if (has_limit(monitor)) kept_groups_.push_back(monitor.group() + "/");
-  }
+LevelSink::LevelSink(const std::vector<std::string>& groups, MemorySink& kept, ResultSink* rest)
+    : kept_(kept), rest_(rest) {
+  for (const std::string& group : groups) kept_groups_.push_back(group + "/");
 }
 
 ResultSink* LevelSink::sink_for(const std::string& path) const {
@@ -72,7 +69,7 @@ void LevelSink::set_attribute(const std::string& path, const std::string& name, 
 }
 
 void write_limits(const MonitorLimits& limits, ResultSink& sink) {
-  for (const AxisDataset& axis : limits.axes) put_as(axis.layout, axis.values, sink);
+  for (const DatasetValues& fixed : limits.fixed) put_as(fixed.layout, fixed.values, sink);
   for (const Outcome& outcome : limits.outcomes) {
     const DatasetLayout& layout = outcome.layout;
     put_as(layout, outcome.limit.values, sink);
@@ -81,8 +78,9 @@ void write_limits(const MonitorLimits& limits, ResultSink& sink) {
     sink.set_attribute(layout.path, "observed_order", outcome.limit.observed_order);
     sink.set_attribute(layout.path, "order", outcome.limit.order);
     sink.set_attribute(layout.path, "unconverged", outcome.limit.unconverged);
-    if (!outcome.levels.empty()) write_levels(outcome, sink);
+    if (outcome.writes_levels) write_levels(outcome, sink);
   }
+  for (const auto& [path, name, value] : limits.attributes) sink.set_attribute(path, name, value);
 }
 
 }  // namespace wavetile

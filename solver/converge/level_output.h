@@ -5,10 +5,10 @@
 
 namespace wavetile {
 
-// Keeps the results that have a limit, and passes the rest on, or drops them if `rest` is null.
+// Keeps the results in the given groups, and passes the rest on, or drops them if `rest` is null.
 class LevelSink final : public ResultSink {
  public:
-  LevelSink(const Model& model, MemorySink& kept, ResultSink* rest);
+  LevelSink(const std::vector<std::string>& groups, MemorySink& kept, ResultSink* rest);
 
   void create(const DatasetLayout& layout) override;
   void write(const std::string& path, const Extents& offset, const Extents& extents, Values values) override;

@@ -39,7 +39,10 @@ Model refined(Model model, const Grid& grid, double refinement) {
     constexpr double kMostSteps = 1e18;
     if (*steps) *steps = std::llround(std::min(static_cast<double>(**steps) * step_factor, kMostSteps));
   }
-  for (SourceSpec& source : model.sources) stretch_taps(source.waveform.value(), step_factor);
+  for (SourceSpec& source : model.sources) {
+    if (source.waveform) stretch_taps(*source.waveform, step_factor);
+  }
+  model.figures.clear();  // they may read a monitor that is left out
   std::erase_if(model.monitors, [](const MonitorSpec& monitor) { return !has_limit(monitor); });
   return model;
 }

@@ -1,4 +1,4 @@
-// Follows each resonance from level to level, and extrapolates its frequency, 1 / Q and amplitude.
+// Follows each resonance from level to level, and extrapolates its frequency, 1 / Q, amplitude and mode area.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -17,6 +17,7 @@ struct RingingMode {
   double loss = kMissing;       // 1 / Q, which stays finite and goes smoothly with the cell
   double amplitude = kMissing;  // at the time at which the finest level states it
   double error = 0;             // of the complex frequency, relative
+  double area = kMissing;
 };
 
 double amplitude_time(const Level& level, const std::string& group) {
@@ -31,6 +32,9 @@ std::vector<RingingMode> modes_of(const Level& level, const std::string& group, 
   for (std::size_t n = 0; n < modes.size(); ++n) {
     modes[n] = {frequencies[n], 1 / qs[n], amplitudes[n], errors[n]};
     modes[n].amplitude *= std::exp(kPi * modes[n].frequency * modes[n].loss * (amplitude_time(level, group) - time));
+  }
+  if (level.results.contains(group + "/mode_area")) {
+    for (std::size_t n = 0; const double area : column("/mode_area")) modes[n++].area = area;
   }
   return modes;
 }
@@ -111,6 +115,7 @@ Outcome outcome_of(const DatasetLayout& layout, std::span<const Level> levels,
     outcome.floor_share = std::fmax(outcome.floor_share, is_measurable ? series.floors[k] : 0);
     outcome.limit.values[k] *= sizes[k];
     outcome.limit.errors[k] *= sizes[k];
+    outcome.floors.push_back(series.floors[k] * sizes[k]);
   }
   return outcome;
 }
@@ -123,6 +128,7 @@ void turn_loss_into_q(Outcome& outcome) {
                                : stated_q(outcome.limit.values[k].real(), outcome.limit.errors[k]);
     outcome.limit.values[k] = stated.q;
     outcome.limit.errors[k] = stated.error;
+    outcome.floors[k] = std::isinf(stated.q) ? 0 : outcome.floors[k] * stated.q * stated.q;
     for (std::vector<Complex>& level : outcome.levels) level[k] = 1 / level[k].real();
   }
 }
@@ -141,15 +147,15 @@ void sort_entries(std::vector<Outcome>& outcomes) {
   for (Outcome& outcome : outcomes) {
     reorder(outcome.limit.values, order);
     reorder(outcome.limit.errors, order);
+    reorder(outcome.floors, order);
     for (std::vector<Complex>& level : outcome.levels) reorder(level, order);
   }
 }
 
 }  // namespace
 
-MonitorLimits resonance_limits(const MonitorSpec& monitor, std::span<const Level> levels) {
+MonitorLimits resonance_limits(const std::string& group, std::span<const Level> levels) {
   constexpr double kRoundedFrequency = kRoundingShare / 10;
-  const std::string group = monitor.group();
   const auto layout_of = [&](const char* name) { return levels.back().results.layout(group + name); };
   const std::vector<std::vector<RingingMode>> modes = followed_modes(group, levels);
 
@@ -162,15 +168,24 @@ MonitorLimits resonance_limits(const MonitorSpec& monitor, std::span<const Level
       outcome_of(layout_of("/amplitude"), levels, modes, &RingingMode::amplitude,
                  [](const RingingMode& mode) { return kRoundingShare * mode.amplitude; })};
   turn_loss_into_q(limits.outcomes[1]);
-  // The amplitude does not count toward the tolerance: each grid splits a degenerate pair of modes in its own way, and
-  // so divides their amplitude differently.
-  limits.outcomes[2].is_judged = false;
+  if (levels.back().results.contains(group + "/mode_area")) {
+    limits.outcomes.push_back(outcome_of(layout_of("/mode_area"), levels, modes, &RingingMode::area,
+                                         [](const RingingMode& mode) { return kRoundingShare * mode.area; }));
+  }
+  // The amplitude and the area do not count toward the tolerance: each grid splits a degenerate pair of modes in its
+  // own way, and so mixes their fields differently.
+  for (std::size_t n = 2; n < limits.outcomes.size(); ++n) limits.outcomes[n].is_judged = false;
   sort_entries(limits.outcomes);
 
   const Limit& frequency = limits.outcomes[0].limit;
-  AxisDataset& error = limits.axes.emplace_back(AxisDataset{layout_of("/error"), {}});
+  DatasetValues& error = limits.fixed.emplace_back(DatasetValues{layout_of("/error"), {}});
   for (std::size_t k = 0; k < frequency.values.size(); ++k) {
     error.values.emplace_back(frequency.errors[k] / frequency.values[k].real());
+  }
+  // For that reason too, the modes' fields are the finest level's.
+  const MemorySink& finest = levels.back().results;
+  for (const DatasetLayout& layout : finest.layouts()) {
+    if (layout.path.starts_with(group + "/field/")) limits.fixed.push_back({layout, finest.complex(layout.path)});
   }
   return limits;
 }

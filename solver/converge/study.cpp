@@ -5,11 +5,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <string_view>
 
+#include "solver/converge/figure_limits.h"
 #include "solver/converge/level_output.h"
 #include "solver/converge/refinement.h"
 #include "solver/model/errors.h"
 #include "solver/model/interruption.h"
+#include "solver/results/warning_scope.h"
 
 namespace wavetile {
 namespace {
@@ -30,7 +34,7 @@ Model without_correction(Model model) {
 // The levels' results wait in memory, and are extrapolated as complex doubles. The coarser levels add as much again.
 double kept_bytes(const RunDescription& run) {
   const double grid_bytes = static_cast<double>(run.grid.domain_cells().area()) * sizeof(float);
-  return 6 * (run.forecast.output.bytes - grid_bytes);
+  return 6 * std::max(run.forecast.output.bytes - grid_bytes, 0.0);
 }
 
 void require_memory(const RunDescription& run, const Device& device) {
@@ -57,51 +61,95 @@ bool are_within(const std::vector<MonitorLimits>& limits, double tolerance) {
   return find_outcome(limits, [&](const Outcome& outcome) { return outcome.error_share > tolerance; }) == nullptr;
 }
 
+// A job may write more groups than its model has monitors, as an S-matrix does. Those with a `time` have no limit.
+std::vector<std::string> groups_with_limit(const std::vector<DatasetLayout>& datasets) {
+  constexpr std::string_view kMonitors = "/monitors/";
+  std::vector<std::string> groups;
+  std::set<std::string> known;
+  for (const DatasetLayout& layout : datasets) {
+    if (layout.path.ends_with("/time")) known.insert(layout.path.substr(0, layout.path.rfind('/')));
+  }
+  for (const DatasetLayout& layout : datasets) {
+    const std::string& path = layout.path;
+    std::string group = path.substr(0, path.find('/', path.starts_with(kMonitors) ? kMonitors.size() : 1));
+    if (known.insert(group).second) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+void warn_if_unconverged(const Outcome& outcome) {
+  if (!outcome.is_judged || outcome.limit.unconverged == 0) return;
+  spdlog::warn(
+      "{}: {} of {} values do not converge; they are the finest run's, not extrapolated, and their errors are only a "
+      "guide",
+      outcome.layout.path, outcome.limit.unconverged, outcome.limit.values.size());
+}
+
 }  // namespace
 
 ConvergenceStudy::ConvergenceStudy(const Model& model, const ConvergenceAim& aim) : aim_(aim) {
-  plan(Run(with_decay_for(without_correction(model), aim.tolerance)));
-  if (std::ranges::none_of(model.monitors, has_limit)) {
+  plan(Job(with_decay_for(without_correction(model), aim.tolerance)));
+  datasets_ = waiting_.front().datasets();
+  groups_ = groups_with_limit(datasets_);
+  if (groups_.empty()) {
     throw InputError("monitors",
-                     "converge extrapolates results at a frequency, and there are none; add a flux, dft, mode, "
-                     "diffraction, far_field, projection or resonances monitor");
+                     "converge extrapolates results at a frequency, and there are none; add a monitor with "
+                     "`frequencies`, such as a flux, or a resonances monitor");
   }
+  require_room_for_errors(model.figures);
   refinements_ = refinements(coarsest().grid, aim.max_refinement);
   for (int level = 1; level < kFittedLevels; ++level) plan(make_level(refinements_.at(level)));
 }
 
-void ConvergenceStudy::plan(Run level) {
+void ConvergenceStudy::plan(Job level) {
+  level.leave_out_figures();
   planned_.push_back(level.description());
   waiting_.push_back(std::move(level));
 }
 
-Run ConvergenceStudy::make_level(double refinement) const {
+RunDescription ConvergenceStudy::whole() const {
+  RunDescription all = coarsest();
+  double cell_steps = 0;
+  for (const RunDescription& level : planned_) {
+    cell_steps += static_cast<double>(level.grid.cells()) * static_cast<double>(level.forecast.steps);
+  }
+  constexpr double kMostSteps = 1e18;
+  all.forecast.steps = std::llround(std::min(cell_steps / static_cast<double>(all.grid.cells()), kMostSteps));
+  all.forecast.memory = {std::max(all.forecast.memory.on_device, finest().forecast.memory.on_device),
+                         std::max(all.forecast.memory.on_host, finest().forecast.memory.on_host)};
+  all.forecast.memory.on_host += kept_bytes(finest());
+  all.forecast.output.bytes *= 2;  // for the errors and the levels
+  return all;
+}
+
+Job ConvergenceStudy::make_level(double refinement) const {
   try {
-    return Run(refined(coarsest().model, coarsest().grid, refinement));
+    return Job(refined(coarsest().model, coarsest().grid, refinement));
   } catch (const InputError& error) {
     throw InputError(error.key(), fmt::format("with cells {:g} times finer, {}", refinement, error.what()));
   }
 }
 
-std::vector<MonitorLimits> ConvergenceStudy::limits() const {
+std::vector<MonitorLimits> ConvergenceStudy::limits(ResultSink& sink) const {
+  if (levels_.empty()) return {};
   const Model& model = coarsest().model;
   std::vector<MonitorLimits> limits;
-  for (const MonitorSpec& monitor : model.monitors) {
-    if (!has_limit(monitor) || levels_.empty()) continue;
-    limits.push_back(monitor.traits().resonance_band ? resonance_limits(monitor, levels_)
-                                                     : spectrum_limits(monitor, model.domain, levels_));
+  limits.reserve(groups_.size() + 1);
+  for (const std::string& group : groups_) {
+    limits.push_back(levels_.back().results.contains(group + "/q") ? resonance_limits(group, levels_)
+                                                                   : spectrum_limits(group, model.domain, levels_));
   }
+  limits.push_back(figure_limits(model, {datasets_, limits, sink}, levels_));
   return limits;
 }
 
-RunSummary ConvergenceStudy::run_next_level(Device& device, ResultSink& sink, const Schedule& schedule,
-                                            const LevelStart& start) {
+RunSummary ConvergenceStudy::run_next_level(ResultSink& sink, const SolveLevel& solve) {
   const RunDescription& run = planned_[levels_.size()];
   Level level{.cell = relative_cell(run.grid, coarsest().grid)};
-  LevelSink level_sink(run.model, level.results, levels_.empty() ? &sink : nullptr);
-  Run next = std::move(waiting_.front());
+  LevelSink level_sink(groups_, level.results, levels_.empty() ? &sink : nullptr);
+  Job next = std::move(waiting_.front());
   waiting_.pop_front();
-  RunSummary summary = simulate(std::move(next), device, level_sink, schedule, start ? start(run) : RunControl{});
+  RunSummary summary = solve(std::move(next), run, level_sink);
   if (!summary.interrupted()) levels_.push_back(std::move(level));
   return summary;
 }
@@ -119,7 +167,7 @@ std::optional<std::string> ConvergenceStudy::plan_another_level(const std::vecto
     return fmt::format("the cells are {:g} times finer, and --max-refinement allows no more", refinements_.back());
   }
   try {
-    Run next = make_level(refinements_[planned_.size()]);
+    Job next = make_level(refinements_[planned_.size()]);
     require_memory(next.description(), device);
     plan(std::move(next));
     return std::nullopt;
@@ -140,26 +188,32 @@ void ConvergenceStudy::write(const std::vector<MonitorLimits>& limits, ResultSin
 }
 
 ConvergenceSummary ConvergenceStudy::run(Device& device, ResultSink& sink, const Schedule& schedule,
-                                         const LevelStart& start) && {
+                                         const LevelStart& start, const std::optional<SideBySide>& side_by_side) && {
   require_memory(finest(), device);
-  ConvergenceSummary summary{.run = run_next_level(device, sink, schedule, start)};
+  const SolveLevel solve = [&](Job level, const RunDescription& description, ResultSink& own) {
+    return std::move(level).solve(device, own, schedule, start ? start(description) : RunControl{}, side_by_side);
+  };
+  ConvergenceSummary summary{.run = run_next_level(sink, solve)};
   try {
     while (!summary.run.interrupted() && !waiting_.empty()) {
-      const RunSummary run = run_next_level(device, sink, schedule, start);
+      const RunSummary run = run_next_level(sink, solve);
       summary.run.setup_seconds += run.setup_seconds;
       summary.run.stepping_seconds += run.stepping_seconds;
       if (run.interrupted()) summary.run.end_reason = run.end_reason;
       if (run.interrupted() || !waiting_.empty() || !aim_.tolerance) continue;
-      const std::vector<MonitorLimits> so_far = limits();
-      if (!are_within(so_far, *aim_.tolerance)) summary.shortfall = plan_another_level(so_far, device);
+      const WarningScope premature(WarningScope::Echo::kNone);
+      const std::vector<MonitorLimits> so_far = limits(sink);
+      if (are_within(so_far, *aim_.tolerance)) continue;
+      if (const auto why = plan_another_level(so_far, device)) summary.shortfall = "the tolerance is not met: " + *why;
     }
   } catch (const Interrupted& interruption) {
     spdlog::info(interruption.what());
     summary.run.end_reason = "interrupted";
   }
-  std::vector<MonitorLimits> found = limits();
+  std::vector<MonitorLimits> found = limits(sink);
   write(found, sink);
   for (MonitorLimits& monitor : found) std::ranges::move(monitor.outcomes, std::back_inserter(summary.outcomes));
+  if (!summary.run.interrupted()) std::ranges::for_each(summary.outcomes, warn_if_unconverged);
   return summary;
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "solver/converge/level.h"
-#include "solver/run/problem.h"
+#include "solver/study/job.h"
 
 namespace wavetile {
 
@@ -18,7 +18,7 @@ struct ConvergenceAim {
 struct ConvergenceSummary {
   RunSummary run;  // of the config's own cell, but with the seconds of all levels, and interrupted if any was
   std::vector<Outcome> outcomes;
-  std::optional<std::string> shortfall;  // why the tolerance was not met
+  std::optional<std::string> shortfall;  // that the tolerance was not met, and why
 };
 
 // Is called before each level runs. The level's factor is its model's domain.refinement.
@@ -33,26 +33,33 @@ class ConvergenceStudy {
   // The first and the last of the levels that are planned so far.
   [[nodiscard]] const RunDescription& coarsest() const { return planned_.front(); }
   [[nodiscard]] const RunDescription& finest() const { return planned_.back(); }
+  // The coarsest, but with the memory and the output of the whole study, and as many steps as would take as long.
+  [[nodiscard]] RunDescription whole() const;
 
-  // Writes what a run writes, with /grid, probes and snapshots from the config's own cell, and also each DATASET_error
-  // and /converge. If it is interrupted after the first level's set-up, it writes what the finished levels give.
-  // Throws as simulate() does.
-  ConvergenceSummary run(Device& device, ResultSink& sink, const Schedule& schedule = {},
-                         const LevelStart& start = {}) &&;
+  // Writes what the job writes, with /grid, probes and snapshots from the config's own cell, and also each
+  // DATASET_error and /converge. If it is interrupted after the first level's set-up, it writes what the finished
+  // levels give. Throws as Job::solve() does.
+  ConvergenceSummary run(Device& device, ResultSink& sink, const Schedule& schedule = {}, const LevelStart& start = {},
+                         const std::optional<SideBySide>& side_by_side = {}) &&;
 
  private:
-  [[nodiscard]] Run make_level(double refinement) const;
-  void plan(Run level);
-  [[nodiscard]] std::vector<MonitorLimits> limits() const;
-  RunSummary run_next_level(Device& device, ResultSink& sink, const Schedule& schedule, const LevelStart& start);
+  using SolveLevel = std::function<RunSummary(Job, const RunDescription&, ResultSink&)>;
+
+  [[nodiscard]] Job make_level(double refinement) const;
+  void plan(Job level);
+  // `sink` has the probes and snapshots, which figures may read.
+  [[nodiscard]] std::vector<MonitorLimits> limits(ResultSink& sink) const;
+  RunSummary run_next_level(ResultSink& sink, const SolveLevel& solve);
   // Plans a finer level if that could help, or else says why not.
   std::optional<std::string> plan_another_level(const std::vector<MonitorLimits>& limits, const Device& device);
   void write(const std::vector<MonitorLimits>& limits, ResultSink& sink) const;
 
   ConvergenceAim aim_;
+  std::vector<DatasetLayout> datasets_;  // of the first level
+  std::vector<std::string> groups_;      // of the results that have a limit, such as /monitors/reflected
   std::vector<double> refinements_;
   std::deque<RunDescription> planned_;
-  std::deque<Run> waiting_;    // the planned levels that have not begun
+  std::deque<Job> waiting_;    // the planned levels that have not begun
   std::vector<Level> levels_;  // those that have finished
 };
 

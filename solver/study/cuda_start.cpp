@@ -41,7 +41,8 @@ CpuWork cpu_work_of(const RunDescription& run) {
   constexpr double kCellStepsPerSecond = 1.5e9, kFewestCellsPerThread = 16000;
   const auto cells = static_cast<double>(run.grid.cells() * run.grid.parts());
   const double steps = static_cast<double>(run.forecast.steps) * (run.forecast.has_fixed_length ? 1 : 1.5);
-  return {cells * steps / kCellStepsPerSecond, std::max(cells / kFewestCellsPerThread, 1.0)};
+  return {cells * steps / kCellStepsPerSecond, std::max(cells / kFewestCellsPerThread, 1.0) *
+                                                   static_cast<double>(std::max<Index>(run.forecast.first_runs, 1))};
 }
 
 std::optional<DeviceRequest> request_for_short_job(DeviceRequest request, const CpuWork& work) {

@@ -15,12 +15,17 @@ class RunSeries {
   RunSeries(Device& device, const Schedule& schedule) : device_(device), schedule_(schedule) {}
 
   [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] Index problems_made() const { return problems_made_; }
 
-  // Validates the model as Run's constructor does, and shares the last run's discretization if it can.
-  [[nodiscard]] Run prepare(Model model) const;
+  // The last run's, or null. A Run that is made with it shares it if it can.
+  [[nodiscard]] std::shared_ptr<const Discretization> discretization() const;
+
   // Does what simulate() does, but on the last run's Problem if that fits.
   RunSummary solve(Run run, ResultSink& sink, const RunControl& control = {});
+  // The last run's Problem if it fits this run, or else a new one; and the /grid that it wrote.
+  Problem& problem_for(const Run& run);
+  [[nodiscard]] const MemorySink& grid() const { return grid_; }
 
  private:
   Device& device_;

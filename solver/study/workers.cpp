@@ -56,31 +56,43 @@ std::vector<int> deal_to_gpus(const std::map<int, Index>& room, Index most_each,
 
 }  // namespace
 
-std::vector<Worker> choose_workers(const DeviceRequest& request, int jobs, Index points, const PointNeed& need) {
-  std::unique_ptr<Device> first = choose_device(request, need.alone);
-  const int threads = first->threads();
-  const auto [bytes_each, on_host] = need.each;
-  const double host_bytes_each = on_host + (first->is_gpu() ? 0 : bytes_each);
+std::vector<Worker> workers_in_place_of(const Device& device, const SideBySide& how, Index points, Index cells,
+                                        const MemoryNeed& each) {
+  const auto& [request, jobs] = how;
+  const int threads = device.threads();
+  const auto [bytes_each, on_host] = each;
+  const double host_bytes_each = on_host + (device.is_gpu() ? 0 : bytes_each);
   const Index most = std::min(
       {points, jobs > 0 ? jobs : points, count_that_fits(free_host_bytes() / request.local_ranks, host_bytes_each)});
 
   std::vector<int> gpus;
-  if (const auto room = first->is_gpu() ? room_on_gpus(request, bytes_each) : std::map<int, Index>(); !room.empty()) {
-    gpus = deal_to_gpus(room, jobs > 0 ? jobs : points_to_fill_gpu(need.cells, threads / std::ssize(room)), most);
+  if (const auto room = device.is_gpu() ? room_on_gpus(request, bytes_each) : std::map<int, Index>(); !room.empty()) {
+    gpus = deal_to_gpus(room, jobs > 0 ? jobs : points_to_fill_gpu(cells, threads / std::ssize(room)), most);
   }
-  const Index count = first->is_gpu() ? std::ssize(gpus) : std::min<Index>(most, jobs > 0 ? jobs : threads);
+  const Index count = device.is_gpu() ? std::ssize(gpus) : std::min<Index>(most, jobs > 0 ? jobs : threads);
   std::vector<Worker> workers;
-  if (count <= 1) {
-    workers.push_back({std::move(first)});
-    return workers;
-  }
+  if (count <= 1) return workers;
   for (Index n = 0; n < count; ++n) {
     const int share = std::max(static_cast<int>((threads + n) / count), 1);
     workers.push_back(gpus.empty() ? Worker{Device::cpu(share)}
                                    : Worker{Device::cuda(gpus[n], share), std::ranges::count(gpus, gpus[n]) > 1});
   }
-  const Index gpu_count = std::ssize(std::set(gpus.begin(), gpus.end()));
-  spdlog::info("{} points run at a time{}", count, gpu_count > 1 ? fmt::format(", on {} GPUs", gpu_count) : "");
+  return workers;
+}
+
+std::vector<Worker> choose_workers(const DeviceRequest& request, int jobs, Index points, const PointNeed& need) {
+  std::unique_ptr<Device> first = choose_device(request, need.alone);
+  std::vector<Worker> workers = workers_in_place_of(*first, {request, jobs}, points, need.cells, need.each);
+  if (workers.empty()) {
+    workers.push_back({std::move(first)});
+    return workers;
+  }
+  std::set<std::string> gpus;
+  for (const Worker& worker : workers) {
+    if (worker.device->is_gpu()) gpus.insert(worker.device->name());
+  }
+  spdlog::info("{} points run at a time{}", workers.size(),
+               gpus.size() > 1 ? fmt::format(", on {} GPUs", gpus.size()) : "");
   return workers;
 }
 

@@ -7,6 +7,7 @@
 #include "io/config/config.h"
 #include "solver/results/memory_sink.h"
 #include "solver/run/problem.h"
+#include "tests/solver/parallel/memory_store.h"
 #include "tests/solver/parallel/scenes.h"
 #include "tests/solver/parallel/thread_ranks.h"
 #include "tests/support/devices.h"
@@ -16,36 +17,6 @@ namespace {
 
 using testing::Each;
 using testing::HasSubstr;
-
-class MemoryStore final : public CheckpointStore {
- public:
-  MemorySink results;
-
-  [[nodiscard]] bool resumes() const override { return !saved_.empty(); }
-  bool wants_one() override { return ++passes_ % 17 == 0; }
-
-  void save(const State& state, bool /*is_last*/) override {
-    saved_.clear();
-    state([&](std::span<std::byte> bytes) { saved_.insert(saved_.end(), bytes.begin(), bytes.end()); });
-    saved_results_ = results;
-  }
-
-  void load(const State& state) override {
-    results = saved_results_;
-    std::size_t position = 0;
-    state([&](std::span<std::byte> bytes) {
-      if (position + bytes.size() > saved_.size()) throw std::logic_error("more is loaded than was saved");
-      std::copy_n(saved_.data() + position, bytes.size(), bytes.data());
-      position += bytes.size();
-    });
-    EXPECT_EQ(position, saved_.size());
-  }
-
- private:
-  Bytes saved_;
-  MemorySink saved_results_;
-  int passes_ = 0;
-};
 
 Model scene_named(const std::string& name, const std::vector<std::string>& settings = {}) {
   return Config::parse(kSharedScenes.at(name), name, settings).model();
@@ -82,27 +53,6 @@ Outcome run_leg(const Model& model, ResultSink& sink, const Leg& leg) {
   };
   outcome.failures = on_thread_ranks(leg.ranks, job, leg.gpu_of_network);
   return outcome;
-}
-
-// Relative to each dataset's largest value.
-void expect_same(const MemorySink& results, const MemorySink& expected, double tolerance) {
-  ASSERT_EQ(results.layouts().size(), expected.layouts().size());
-  for (const DatasetLayout& layout : expected.layouts()) {
-    const std::string& path = layout.path;
-    ASSERT_EQ(results.extents(path), layout.extents) << path;
-    const std::vector<Complex> values = results.complex(path), all_wanted = expected.complex(path);
-    double peak = 0;
-    double difference = 0;
-    for (std::size_t n = 0; n < values.size(); ++n) {
-      const Complex wanted = all_wanted[n];
-      ASSERT_EQ(std::isnan(values[n].real()), std::isnan(wanted.real())) << path;
-      peak = std::max(peak, std::norm(wanted));
-      if (values[n] != wanted) difference = std::max(difference, std::norm(values[n] - wanted));
-    }
-    EXPECT_LE(std::sqrt(difference), tolerance > 0 ? tolerance * std::sqrt(peak) : 0) << path;
-    // An infinite Q has no error.
-    EXPECT_TRUE(peak > 0 || path.ends_with("/q_error")) << path;
-  }
 }
 
 double tolerance_for(const std::string& scene) { return scene == "bloch" ? 1e-5 : 0; }

@@ -59,7 +59,7 @@ TEST_P(Problems, ServeEveryTraceOfABScan) {
     for (const double x : {0.7, 0.7, 1.13, 1.6}) {
       const Model model = ground_with(polarization, {x, 0.5});
       MemorySink results;
-      series.solve(series.prepare(model), results);
+      series.solve(wavetile::Run(model, {}, series.discretization()), results);
       expect_monitors_of_fresh_run(results, model, device());
       EXPECT_EQ(results.real("/grid/permittivity"), simulate(model, device()).real("/grid/permittivity"));
     }
@@ -95,11 +95,11 @@ TEST_P(Problems, AreMadeAnewWhenAnythingInTheirCoefficientsWouldDiffer) {
   RunSeries series(device(), {});
   Model model = ground_with(Polarization::kEz, {0.7, 0.5});
   DiscardingSink nowhere;
-  series.solve(series.prepare(model), nowhere);
+  series.solve(wavetile::Run(model, {}, series.discretization()), nowhere);
   for (Index made = 1; const auto change : changes) {
     change(model);
     MemorySink results;
-    series.solve(series.prepare(model), results);
+    series.solve(wavetile::Run(model, {}, series.discretization()), results);
     EXPECT_EQ(series.problems_made(), ++made);
     expect_monitors_of_fresh_run(results, model, device());
   }
