@@ -19,6 +19,7 @@ sources: [{type: current, x: 0.1, y: 0.2}]
 monitors:
   trace: {type: probe, x: 0.3, y: 0.7}
   line: {type: dft, x: 0.2, frequencies: [1 GHz, 2 GHz]}
+  movie: {type: snapshot, x: [0.2, 0.25], every: 35 steps}
 run: {steps: 700}
 )",
                        "antenna", {})
