@@ -114,6 +114,7 @@ void put_item(hdf5::File& file, const std::string& path, const std::string& name
 void put_items(hdf5::File& file, const Model& model) {
   const cfg::Node written = cfg::write_model({.polarization = model.polarization,
                                               .domain = {model.domain.x, model.domain.y},
+                                              .materials = model.materials,
                                               .sources = model.sources,
                                               .monitors = model.monitors});
   for (std::size_t n = 0; n < model.sources.size(); ++n) {

@@ -122,24 +122,69 @@ std::vector<SurfaceImpedance::Stratum> SurfaceImpedance::strata_behind(Point poi
 // Each layer is a transmission line. With κ its decay constant, t its thickness and d₀ = μ / κ, a depth d behind it
 // becomes d₀ (d + d₀ tanh κt) / (d₀ + d tanh κt) in front. What lies past the last layer has so high an impedance that
 // it is an open end.
+Complex SurfaceImpedance::depth_of(std::span<const Stratum> strata, double frequency) const {
+  std::optional<Complex> depth;
+  for (auto k = std::ssize(strata) - 1; k >= 0; --k) {
+    const Stratum& stratum = strata[k];
+    const Material& material = model_.materials[stratum.material];
+    if (material.is_pec) {
+      depth = 0;
+      continue;
+    }
+    const Complex decay = decay_constant(material, frequency), own = material.permeability / decay;
+    const Complex tanh = std::isinf(stratum.thickness) ? 1 : std::tanh(decay * stratum.thickness);
+    depth = depth ? own * (*depth + own * tanh) / (own + *depth * tanh) : own / tanh;
+  }
+  return depth.value_or(0);
+}
+
 std::vector<Complex> SurfaceImpedance::depths_of(std::span<const Stratum> strata) const {
   std::vector<Complex> depths;
-  for (const double frequency : frequencies_) {
-    std::optional<Complex> depth;
-    for (auto k = std::ssize(strata) - 1; k >= 0; --k) {
-      const Stratum& stratum = strata[k];
-      const Material& material = model_.materials[stratum.material];
-      if (material.is_pec) {
-        depth = 0;
-        continue;
-      }
-      const Complex decay = decay_constant(material, frequency), own = material.permeability / decay;
-      const Complex tanh = std::isinf(stratum.thickness) ? 1 : std::tanh(decay * stratum.thickness);
-      depth = depth ? own * (*depth + own * tanh) / (own + *depth * tanh) : own / tanh;
-    }
-    depths.push_back(depth.value_or(0));
-  }
+  depths.reserve(frequencies_.size());
+  for (const double frequency : frequencies_) depths.push_back(depth_of(strata, frequency));
   return depths;
+}
+
+// Each layer's loss for H = 1 at the surface, over ω μ₀ / 2. The power that enters a layer is Im d |H|², and across
+// the layer H falls by the factor cosh κt + (d / d₀) sinh κt, with d the depth behind it.
+std::vector<double> SurfaceImpedance::losses_of(std::span<const Stratum> strata, double frequency) const {
+  std::vector<double> losses(strata.size());
+  double squared_field = 1;
+  for (std::size_t k = 0; k < strata.size() && !model_.materials[strata[k].material].is_pec; ++k) {
+    losses[k] = squared_field * depth_of(strata.subspan(k), frequency).imag();
+    if (k + 1 == strata.size()) break;
+    const Material& material = model_.materials[strata[k].material];
+    const Complex decay = decay_constant(material, frequency), across = decay * strata[k].thickness;
+    const Complex behind = depth_of(strata.subspan(k + 1), frequency);
+    squared_field /= std::norm(std::cosh(across) + behind * decay / material.permeability * std::sinh(across));
+    losses[k] -= squared_field * behind.imag();
+  }
+  return losses;
+}
+
+std::map<int, std::vector<double>> SurfaceImpedance::loss_shares(std::span<const Wall> walls,
+                                                                 std::span<const double> frequencies) const {
+  std::map<int, std::vector<double>> shares;
+  std::vector<std::vector<Stratum>> behind;
+  for (const Wall& wall : walls) {
+    for (const Stratum& stratum : behind.emplace_back(strata_behind(wall.point, wall.inward))) {
+      if (table_[stratum.material].has_skin) shares.try_emplace(stratum.material, frequencies.size());
+    }
+  }
+  if (shares.size() == 1) std::ranges::fill(shares.begin()->second, 1);
+  for (std::size_t f = 0; f < frequencies.size() && shares.size() > 1; ++f) {
+    double sum = 0;
+    for (std::size_t n = 0; n < walls.size(); ++n) {
+      const std::vector<double> losses = losses_of(behind[n], frequencies[f]);
+      for (std::size_t k = 0; k < losses.size(); ++k) {
+        if (!(losses[k] > 0)) continue;
+        shares[behind[n][k].material][f] += walls[n].length * losses[k];
+        sum += walls[n].length * losses[k];
+      }
+    }
+    for (auto& [material, share] : shares) share[f] = sum > 0 ? share[f] / sum : 0;
+  }
+  return shares;
 }
 
 // Cutting off a perfect conductor's current near an edge gives a real one's loss (L. Lewin, "A method of avoiding the

@@ -5,6 +5,8 @@
 // for the finite-difference time-domain method" (1995).
 #pragma once
 
+#include <map>
+#include <span>
 #include <vector>
 
 #include "solver/materials/pole_basis.h"
@@ -13,6 +15,12 @@ namespace wavetile {
 
 class SurfaceImpedance {
  public:
+  // A straight piece of surface. `point` and `inward` are as for depth_behind().
+  struct Wall {
+    Point point, inward;
+    double length = 0;
+  };
+
   // The first four arguments must outlive it. Its poles are chosen to fit `other_depths` too.
   SurfaceImpedance(const Model& model, const Grid& grid, const Drawing& drawing, const MaterialTable& table,
                    std::vector<std::vector<Complex>> other_depths = {});
@@ -26,6 +34,10 @@ class SurfaceImpedance {
   // In metres, at the middle of the band: the distance from an outer corner of this surface within which the current
   // stops growing. Zero for pec.
   [[nodiscard]] double stopping_distance(Point point, Point inward) const;
+  // For each conductor behind some walls that carry the same current, its share of their loss at each frequency. A
+  // plating shares the loss with what lies under it.
+  [[nodiscard]] std::map<int, std::vector<double>> loss_shares(std::span<const Wall> walls,
+                                                               std::span<const double> frequencies) const;
   // Fits any passive depth, given at fit_frequencies(), with the same poles.
   [[nodiscard]] ScalarMedium fitted(std::vector<Complex> depths) const;
 
@@ -37,6 +49,8 @@ class SurfaceImpedance {
   };
 
   [[nodiscard]] std::vector<Stratum> strata_behind(Point point, Point inward) const;
+  [[nodiscard]] Complex depth_of(std::span<const Stratum> strata, double frequency) const;
+  [[nodiscard]] std::vector<double> losses_of(std::span<const Stratum> strata, double frequency) const;
   [[nodiscard]] std::vector<Complex> depths_of(std::span<const Stratum> strata) const;
   void choose_basis(const std::vector<std::vector<Complex>>& depths);
 

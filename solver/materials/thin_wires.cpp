@@ -181,8 +181,9 @@ ThinWires::ThinWires(const Model& model, const Grid& grid, const Drawing& drawin
   const LatticePotential potential(grid);
   const auto first_material = static_cast<int>(model.materials.size() + impedance.terms().size());
   Responses responses(model, grid, impedance, first_material);
-  const auto change_at = [&](const PointWeight& point, int response) {
-    return Change{grid.y.wrap(point.j), grid.x.wrap(point.i), static_cast<float>(point.weight), response};
+  const auto change_at = [&](const Wire& wire, const PointWeight& point, int response) {
+    return Change{grid.y.wrap(point.j), grid.x.wrap(point.i), static_cast<float>(point.weight), response,
+                  wire.material};
   };
   for (const Wire& wire : wires) {
     if (!acts_on(grid.x, wire.centre.x) || !acts_on(grid.y, wire.centre.y)) continue;
@@ -195,10 +196,10 @@ ThinWires::ThinWires(const Model& model, const Grid& grid, const Drawing& drawin
               : hz_stamp(wire, grid, potential);
     for (std::size_t k = 0; k < stamp.points.size(); ++k) {
       points_.push_back(
-          change_at(stamp.points[k], responses.index_of(wire, permeability, is_ez ? stamp.inductances[k] : 1)));
+          change_at(wire, stamp.points[k], responses.index_of(wire, permeability, is_ez ? stamp.inductances[k] : 1)));
     }
     for (const LinkKind kind : kLinkKinds) {
-      for (const PointWeight& link : stamp.links[kind.number]) links_[kind.number].push_back(change_at(link, 0));
+      for (const PointWeight& link : stamp.links[kind.number]) links_[kind.number].push_back(change_at(wire, link, 0));
     }
   }
   for (std::vector<Change>* changes : {&points_, &links_.front(), &links_.back()}) {
@@ -250,6 +251,15 @@ void ThinWires::weaken_links(PecScales& scales, const Rect& cells) const {
       scales.link(kind, i, j) = std::max(0.0, scales.link(kind, i, j) - change.weight);
     });
   }
+}
+
+std::vector<ThinWires::Addition> ThinWires::additions_at(Index i, Index j) const {
+  std::vector<Addition> additions;
+  for_each_in(points_, {i, j, i + 1, j + 1}, [&](Index, Index, const Change& change) {
+    additions.push_back({change.material, {.epsilon_inf = 0}});
+    add_scaled(additions.back().medium, change.weight, responses_[change.response]);
+  });
+  return additions;
 }
 
 void ThinWires::add_to_z(MediumBlock& block) const {

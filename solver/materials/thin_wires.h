@@ -31,12 +31,20 @@ class ThinWires {
   // Adds the wires to the z points. Call it before keep_time_step().
   void add_to_z(MediumBlock& block) const;
 
+  // What one wire adds to the ε or μ of a z point.
+  struct Addition {
+    int material = 0;  // of the wire
+    ScalarMedium medium;
+  };
+  [[nodiscard]] std::vector<Addition> additions_at(Index i, Index j) const;
+
  private:
   // A wire's weight on one z point or link, whose index is wrapped into the first period.
   struct Change {
     Index j = 0, i = 0;
     float weight = 0;
     int response = 0;  // in responses_, for a z point
+    int material = 0;
   };
   class Responses;
 

@@ -60,10 +60,11 @@ Index Convergence::followed_of(Index signals, Index frequencies, int format) {
 }
 
 Convergence::Convergence(const SteadyState& steady, Device& device, const std::vector<double>& scales, int format,
-                         std::vector<double> negligible)
+                         std::vector<double> negligible, JudgedSize judged_size)
     : steady_(steady),
       thinning_(thinning_of(std::ssize(scales), steady.frequency_count(), format)),
       negligible_(std::move(negligible)),
+      judged_size_(std::move(judged_size)),
       sums_(steady, device, ceil_div(std::ssize(scales), thinning_)) {
   for (Index signal = 0; signal < std::ssize(scales); signal += thinning_) scales_.push_back(scales[signal]);
   for (Mark& mark : marks_) mark.sums = Buffer<double>(device, sums_.dft().sums().size());
@@ -107,6 +108,11 @@ Convergence::Amplitudes Convergence::amplitudes(const Buffer<double>& sums, Inde
   return amplitudes;
 }
 
+double Convergence::size_of(Index frequency, const std::vector<Complex>& amplitudes) const {
+  const double all = rms(amplitudes);
+  return all > 0 ? judged_size_(frequency, amplitudes).value_or(all) : all;
+}
+
 // At a null of the spectrum a relative error means nothing, so a size is at least a share of the largest.
 double Convergence::worst_share(const std::vector<double>& errors, const std::vector<double>& sizes) const {
   constexpr double kLeastShare = 1e-2;
@@ -125,7 +131,7 @@ double Convergence::change_since_last_asked() {
   std::vector<double> changes, sizes;
   for (Index f = 0; f < steady_.frequency_count();) {
     for (std::vector<Complex>& now : amplitudes(sums_.dft().sums(), sums_.last_sample(), f)) {
-      sizes.push_back(rms(now));
+      sizes.push_back(size_of(f, now));
       if (!is_first) changes.push_back(rms(difference(now, last_asked_[f])));
       last_asked_[f++] = std::move(now);
     }
@@ -135,9 +141,9 @@ double Convergence::change_since_last_asked() {
 
 double Convergence::largest_amplitude() const {
   double largest = 0;
-  for (Index first = 0; first < steady_.frequency_count(); first += kBlockFrequencies) {
-    for (const auto& now : amplitudes(sums_.dft().sums(), sums_.last_sample(), first))
-      largest = std::max(largest, rms(now));
+  for (Index f = 0; f < steady_.frequency_count();) {
+    for (const auto& now : amplitudes(sums_.dft().sums(), sums_.last_sample(), f))
+      largest = std::max(largest, size_of(f++, now));
   }
   return largest;
 }
@@ -150,7 +156,7 @@ double Convergence::branch_difference() const {
     const Amplitudes one = amplitudes(sums_.branch(0).sums(), sums_.last_sample(), first);
     const Amplitudes other = amplitudes(sums_.branch(1).sums(), sums_.last_sample(), first);
     for (std::size_t f = 0; f < one.size(); ++f) {
-      sizes.push_back(std::max(rms(one[f]), rms(difference(one[f], plain[f]))));
+      sizes.push_back(std::max(size_of(std::ssize(sizes), one[f]), rms(difference(one[f], plain[f]))));
       differences.push_back(rms(difference(one[f], other[f])));
       if (!std::isfinite(differences.back())) return kUnknown;
     }
@@ -172,7 +178,7 @@ double Convergence::likely_error() const {
     for (std::size_t f = 0; f < at_marks[0].size(); ++f) {
       std::vector<std::vector<Complex>> history(kept);
       for (std::size_t n = 0; n < kept; ++n) history[n] = std::move(at_marks[n][f]);
-      sizes.push_back(rms(history[0]));
+      sizes.push_back(size_of(std::ssize(sizes), history[0]));
       remainders.push_back(remainder_after(history, third));
     }
   }

@@ -128,8 +128,9 @@ void SpectralMonitor::start(FieldAccess& fields, OutputQueue& output) {
     scales[signal] = is_electric(field) ? 1 : kVacuumImpedance;
   }
   sums_.emplace(steady_, device, signals, steady_.fade());
-  convergence_.emplace(steady_, device, scales, scene().model.format,
-                       negligible_fields(illumination_, grid(), frequency_count()));
+  convergence_.emplace(
+      steady_, device, scales, scene().model.format, negligible_fields(illumination_, grid(), frequency_count()),
+      [this](Index frequency, std::span<const Complex> signals) { return judged_size(frequency, signals); });
 }
 
 Index SpectralMonitor::next_stop(Index step) const {

@@ -44,6 +44,14 @@ class SpectralMonitor : public Monitor, private TailSummer {
   // sampling stride is too short for fast passes.
   [[nodiscard]] virtual bool is_traced() const;
 
+  // The size against which the errors of ending the run count, if it is not the rms of the signals' amplitudes. Those
+  // are in V/m, part after part, and without the half step's correction. Of more than 16 signals there may be only
+  // some.
+  [[nodiscard]] virtual std::optional<double> judged_size(Index /*frequency*/,
+                                                          std::span<const Complex> /*signals*/) const {
+    return std::nullopt;
+  }
+
   // Adds every sample so far to the sums, and returns those from which the results are computed.
   virtual PhasorSums& flushed_results();
   // The memory of those sums on this rank, and on all ranks together.

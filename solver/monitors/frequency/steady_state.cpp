@@ -81,7 +81,8 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context,
     plan_sine(*sine, steps.value_or(0), key);
     sine_ = std::move(waveform);
   } else {
-    plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost, *waveform));
+    plan_pulse(*waveform, steps, key, sampling_terms_of(context, sample_cost, *waveform),
+               spec.traits().reads_self_field);
   }
   expected_samples_ = std::max<Index>(context.expected_steps / stride_ - first_sample() + 1, 0);
   // Only the default cap gets a taper. A cap that the user gave may come while the pulse itself is still passing.
@@ -97,7 +98,7 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context,
 }
 
 void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key,
-                             SamplingTerms terms) {
+                             SamplingTerms terms, bool must_oversample) {
   constexpr double kLeastShare = 1e-4;
   const double peak = waveform.peak_spectrum();
   const double shift = static_cast<double>(head_start_) * dt_ - delay_;
@@ -121,7 +122,8 @@ void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> step
   terms.emitted = {emitted.low * dt_, emitted.high * dt_};
   for (const double frequency : frequencies_) terms.wanted.push_back(frequency * dt_);
   terms.lowpass_stride = stride_of_whole_passes(1 / ((emitted.high + std::ranges::max(frequencies_)) * dt_));
-  stride_ = bandpass_stride(terms);
+  // A dipole's own field may be 1e5 times the part of it that does work, so its aliases must be smaller still.
+  stride_ = must_oversample ? shared_stride(static_cast<double>(terms.lowpass_stride) / 2) : bandpass_stride(terms);
   if (!steps) return;
   const Index last = *steps / stride_;
   mark_spacing_ = std::max<Index>(last / kSpansInARun, 1);

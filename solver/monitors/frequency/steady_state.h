@@ -61,7 +61,8 @@ class SteadyState {
 
  private:
   [[nodiscard]] bool is_sine() const { return sine_ != nullptr; }
-  void plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key, SamplingTerms terms);
+  void plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key, SamplingTerms terms,
+                  bool must_oversample);
   void plan_sine(const Sine& sine, Index steps, const std::string& key);
 
   double dt_;

@@ -8,6 +8,8 @@
 #include "solver/monitors/frequency/diffraction_monitor.h"
 #include "solver/monitors/frequency/flux_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
+#include "solver/monitors/power/absorption_monitor.h"
+#include "solver/monitors/power/ldos_monitor.h"
 #include "solver/monitors/radiation/far_field_monitor.h"
 #include "solver/monitors/radiation/projection_monitor.h"
 #include "solver/monitors/table/from_time_zero.h"
@@ -36,6 +38,8 @@ std::span<const MonitorType> monitor_types() {
       table_row<SnapshotSpec>("snapshot"),
       table_row<DftSpec>("dft"),
       table_row<FluxSpec>("flux"),
+      table_row<AbsorptionSpec>("absorption"),
+      table_row<LdosSpec>("ldos"),
       table_row<ModeMonitorSpec>("mode"),
       table_row<DiffractionSpec>("diffraction"),
       table_row<FarFieldSpec>("far_field"),
