@@ -17,13 +17,14 @@ def contrast(index: complex, polarization: str) -> complex:
     return index if polarization == "Ez" else 1 / index
 
 
-def mie_coefficients(size: float, index: complex | None, polarization: str) -> Complexes:
+def mie_coefficients(size: float, index: complex | None, polarization: str, count: int = 0) -> Complexes:
     """Returns the coefficients a_m, for m from 0, of the field J_m(kr) - a_m H_m(kr) outside a cylinder.
 
     `size` is the wavenumber times the radius, and an index of None means a perfect conductor. See Bohren and Huffman,
-    Absorption and Scattering of Light by Small Particles (1983).
+    Absorption and Scattering of Light by Small Particles (1983). Without a `count` of orders, it takes as many as a
+    plane wave needs.
     """
-    orders = np.arange(int(size + 4 * size ** (1 / 3)) + 8)
+    orders = np.arange(count or int(size + 4 * size ** (1 / 3)) + 8)
     if index is None:
         value, slope = (0, 1) if polarization == "Ez" else (1, 0)
     else:
@@ -51,9 +52,36 @@ def mie_pattern(wavenumber: float, radius: float, index: complex | None, polariz
     return 4 / wavenumber * np.abs(over_all_orders(a * np.cos(np.outer(np.radians(degrees), np.arange(len(a)))))) ** 2
 
 
-def stack_fractions(wavenumber: float, layers: Sequence[tuple[complex, float]], substrate: float,
-                    polarization: str = "Ez", sine: float = 0) -> tuple[float, float]:
-    """Returns the shares of power that layers of (index, thickness) reflect and transmit.
+def dipole_between_wires(wavenumber: float, radius: float, gap: float, index: complex) -> tuple[float, float]:
+    """Returns the Purcell factor of an electric dipole in the middle of the gap between two wires, and pointing across
+    that gap, and the share of its power that the wires absorb.
+
+    Each wire scatters the field of the dipole and of the other wire. Graf's addition theorem expands those about its
+    own axis.
+    """
+    most = 30
+    orders = np.arange(-most, most + 1)
+    shifts = orders[np.newaxis, :] - orders[:, np.newaxis]
+
+    def moved(way: float) -> Complexes:
+        """From the outgoing waves about one point to the regular waves about another, `way` further along x."""
+        return special.hankel1(shifts, wavenumber * abs(way)) * np.sign(way) ** shifts
+
+    centre = radius + gap / 2
+    dipole = (np.abs(orders) == 1) / np.sqrt(2)  # Hz goes as H_1(kr) sin φ
+    a = np.tile(mie_coefficients(wavenumber * radius, index, "Hz", most + 1)[np.abs(orders)], 2)
+    root = np.sqrt(a)  # a scale that keeps the high orders well conditioned
+    nothing = np.zeros(shifts.shape)
+    coupling = np.block([[nothing, moved(-2 * centre)], [moved(2 * centre), nothing]])
+    direct = np.vstack([moved(-centre), moved(centre)]) @ dipole
+    incident = np.linalg.solve(np.eye(len(a)) + np.outer(root, root) * coupling, root * direct) / root
+    purcell = 1 - (dipole @ np.hstack([moved(centre), moved(-centre)]) @ (a * incident)).real
+    return purcell, float(np.sum(np.abs(incident) ** 2 * (a.real - np.abs(a) ** 2))) / purcell
+
+
+def stack_flows(wavenumber: float, layers: Sequence[tuple[complex, float]], substrate: complex,
+                polarization: str = "Ez", sine: float = 0) -> Reals:
+    """Returns the net share of the incident power that crosses each surface of layers of (index, thickness).
 
     The light comes from vacuum, and `sine` is the sine of its angle. This is the transfer-matrix method, with a
     characteristic matrix for each layer.
@@ -64,13 +92,20 @@ def stack_fractions(wavenumber: float, layers: Sequence[tuple[complex, float]], 
     def admittance(index: complex) -> complex:
         return normal_index(index) / index * contrast(index, polarization)
 
-    fields = np.array([1, admittance(substrate)])
+    fields = [np.array([1, admittance(substrate)])]
     for index, thickness in reversed(layers):
         phase, own = wavenumber * normal_index(index) * thickness, admittance(index)
-        fields = np.array([[np.cos(phase), -1j * np.sin(phase) / own],
-                           [-1j * np.sin(phase) * own, np.cos(phase)]]) @ fields
-    incident, reflected = (fields[0] + np.array([1, -1]) * fields[1] / admittance(1)) / 2
-    return abs(reflected / incident) ** 2, (admittance(substrate) / admittance(1)).real / abs(incident) ** 2
+        fields.insert(0, np.array([[np.cos(phase), -1j * np.sin(phase) / own],
+                                   [-1j * np.sin(phase) * own, np.cos(phase)]]) @ fields[0])
+    incident = (fields[0][0] + fields[0][1] / admittance(1)) / 2
+    return np.array([(z.conjugate() * tangent / admittance(1)).real for z, tangent in fields]) / abs(incident) ** 2
+
+
+def stack_fractions(wavenumber: float, layers: Sequence[tuple[complex, float]], substrate: float,
+                    polarization: str = "Ez", sine: float = 0) -> tuple[float, float]:
+    """The shares of power that the layers of stack_flows() reflect and transmit."""
+    flows = stack_flows(wavenumber, layers, substrate, polarization, sine)
+    return 1 - flows[0], flows[-1]
 
 
 def slab_index(wavenumber: float, width: float, core: float, cladding: float, polarization: str) -> float:
