@@ -172,17 +172,43 @@ std::optional<AxisWeights> one_sided_weights(Polarization polarization, const Ro
   return lagrange_weights(at, first, last - first + 1);
 }
 
+// The share that is not pec of the cell-long stretch of a ray around a grid point. It is 1 for a point in the metal.
+double open_share_around(const Row& row, const Ray& ray, Index index) {
+  constexpr int kBisections = 16;
+  constexpr double kHalf = 0.4999;
+  const auto is_pec = [&](double cells) { return ray.is_pec(row.position(index) + cells * row.axis.step); };
+  double share = 1;
+  for (const double way : {-1.0, 1.0}) {
+    if (!is_pec(way * kHalf) || is_pec(0)) continue;
+    Interval surface{0, kHalf};
+    for (int n = 0; n < kBisections; ++n)
+      (is_pec(way * surface.middle()) ? surface.high : surface.low) = surface.middle();
+    share -= 0.5 - surface.middle();
+  }
+  return share;
+}
+
+AxisWeights unfolded_point_weights(const Scene& scene, const Row& row, const Ray& ray, bool is_own_axis) {
+  const double at = row.index_at(ray.origin());
+  if (!is_on_point(at) && !scene.model.geometry.empty()) {
+    if (cubic_meets_pec(row, ray)) return weights_beside_pec(row, ray);
+    if (is_own_axis) {
+      if (auto weights = one_sided_weights(scene.grid.polarization, row, ray)) return std::move(*weights);
+    }
+  }
+  return centred_weights(at, 4);
+}
+
 AxisWeights point_weights(const Scene& scene, Component component, Component own, Point point) {
   const Row row = row_of(scene.grid, component, own);
   const Ray ray(scene, point, own == Component::kX);
-  const double at = row.index_at(ray.origin());
-  if (!is_on_point(at) && !scene.model.geometry.empty()) {
-    if (cubic_meets_pec(row, ray)) return folded(row, weights_beside_pec(row, ray));
-    if (component == own) {
-      if (auto weights = one_sided_weights(scene.grid.polarization, row, ray)) return folded(row, std::move(*weights));
-    }
+  AxisWeights weights = folded(row, unfolded_point_weights(scene, row, ray, component == own));
+  // On a face that pec cuts, the grid steps E times the face's open share.
+  const bool may_be_cut = scene.grid.polarization == Polarization::kHz && !scene.model.geometry.empty();
+  if (component == own && may_be_cut && scene.model.format > 1) {
+    for (auto& [index, weight] : weights) weight /= open_share_around(row, ray, index);
   }
-  return folded(row, centred_weights(at, 4));
+  return weights;
 }
 
 void add_product(Stencil& stencil, Component component, const AxisWeights& x, const AxisWeights& y) {

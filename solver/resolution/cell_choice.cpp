@@ -13,6 +13,7 @@
 #include "solver/model/wavelength.h"
 #include "solver/resolution/cell_limits.h"
 #include "solver/resolution/layers.h"
+#include "solver/resolution/near_field.h"
 #include "solver/resolution/sheets.h"
 #include "solver/resolution/strips.h"
 
@@ -25,9 +26,9 @@ constexpr double kLeeway = 2;
 constexpr double kSheetError = 0.015;   // radians
 constexpr double kFringeError = 0.015;  // as a share of the incident power
 
-// The limit that the wavelength sets. It is tighter for the resonances of a small domain, since the cells cap the Q of
-// a small resonator (see grid_limit_of_q). In a large resonator both of the orders that the grid couples are bound, so
-// nothing is lost.
+// The limit that the wavelength sets. It is tighter for the resonances or the ldos of a small domain, since the cells
+// cap the Q of a small resonator (see grid_limit_of_q). In a large resonator both of the orders that the grid couples
+// are bound, so nothing is lost.
 CellLimit limit_of_waves(const Model& model, Interval band) {
   constexpr double kCellsForResonances = 32, kCellsAcrossSmallDomain = 400;
   const Wave wave = shortest_wave(model, band);
@@ -38,6 +39,7 @@ CellLimit limit_of_waves(const Model& model, Interval band) {
                                 std::sqrt(model.domain.x.length() * model.domain.y.length()) / kCellsAcrossSmallDomain);
   if (std::ranges::any_of(model.monitors, is_resonances) && finer < usual)
     return {finer, wavelength + ", for resonances"};
+  if (reads_self_field(model) && finer < usual) return {finer, wavelength + ", for ldos"};
   return {usual, usual < wave.wavelength() / kDefaultCellsPerWavelength ? "the size of the domain" : wavelength};
 }
 

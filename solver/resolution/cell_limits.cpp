@@ -11,6 +11,7 @@
 #include "solver/model/si_prefix.h"
 #include "solver/model/wavelength.h"
 #include "solver/resolution/features.h"
+#include "solver/resolution/near_field.h"
 #include "solver/resolution/sheets.h"
 
 namespace wavetile {
@@ -47,6 +48,9 @@ class LimitFinder {
 
   CellLimits find(bool may_refine) && {
     if (is_hz() && !is_flat() && !model_.geometry.empty()) add_layers_at_points();
+    if (reads_self_field(model_) && !model_.geometry.empty()) {
+      if (const auto limit = limit_of_near_field(model_, grid_, drawing(), band_)) add(limit->cell, limit->cause);
+    }
     if (metals_.empty()) return {std::move(limits_)};
     thicknesses_ = measure_thicknesses(model_, grid_, drawing(), band_);
     const MetalFeatures features = measure_metals(model_, grid_, drawing(), is_metal_, gaps_that_matter());

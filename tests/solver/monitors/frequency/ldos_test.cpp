@@ -9,7 +9,8 @@ namespace wavetile {
 namespace {
 
 class Ldos : public testing::TestWithParam<Field> {};
-INSTANTIATE_TEST_SUITE_P(, Ldos, testing::Values(Field::kEz, Field::kHx, Field::kHy, Field::kHz, Field::kEx, Field::kEy),
+INSTANTIATE_TEST_SUITE_P(, Ldos,
+                         testing::Values(Field::kEz, Field::kHx, Field::kHy, Field::kHz, Field::kEx, Field::kEy),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 Model emitter_in_square(Field field) {
