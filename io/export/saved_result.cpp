@@ -25,12 +25,16 @@ void add_absolute_paths(const cfg::Node& node, std::vector<std::filesystem::path
   for (const cfg::Node& child : node.children) add_absolute_paths(child, paths);
 }
 
-// Removes the keys that may name input files, since those files may no longer exist.
+// Removes the keys that may name input files, since those files may no longer exist, and those that name materials.
 void remove_what_needs_files(cfg::Node& root) {
   const cfg::Node* sources = cfg::find_key(root, "sources");
   const std::size_t count = sources != nullptr ? sources->children.size() : 0;
   std::vector<std::string> keys{"materials", "geometry", "domain.background"};
   for (std::size_t index = 0; index < count; ++index) keys.push_back(fmt::format("sources.{}.waveform", index));
+  if (const cfg::Node* monitors = cfg::find_key(root, "monitors")) {
+    for (const cfg::Node& monitor : monitors->children)
+      keys.push_back(fmt::format("monitors.{}.materials", monitor.key));
+  }
   for (const std::string& key : keys) {
     if (cfg::find_key(root, key) != nullptr) cfg::set_key(root, key, {});
   }

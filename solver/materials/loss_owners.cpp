@@ -48,23 +48,27 @@ void LossOwners::take_wires(std::vector<SurfaceElement::Share>& shares, Point pl
   std::erase_if(shares, [](const SurfaceElement::Share& share) { return share.fill == 0; });
 }
 
-// A wall's terms mostly lie within half a cell of it. A small cell hands them to its neighbours, and the correction of
-// a corner reaches 2.5 cells.
-std::map<int, std::vector<double>> LossOwners::conductors_near(Point place) {
+void LossOwners::add_walls(Point place, Point reach, std::vector<SurfaceImpedance::Wall>& walls) {
   const Medium& medium = scene_.medium;
-  for (const double reach : {0.501, 1.501, 3.501}) {
-    const Box window = Box{}.grown(reach);
-    trapezoids_.cut(medium.drawing().local_geometry(window.moved(place).grown(1e-3)), place, window);
+  const Box window = Box{-1 * reach, reach}.grown(1e-5);  // a wall may lie on a face
+  trapezoids_.cut(medium.drawing().local_geometry(window.moved(place).grown(1e-3)), place, window);
+  for (const auto& [first, second, edge] : trapezoids_.find_borders()) {
+    const bool is_on_right = medium.is_impenetrable(trapezoids_.pieces()[second].material);
+    const Point normal = normal_to_right(edge, scene_.grid);
+    const double length = std::hypot(normal.x, normal.y);
+    if (length == 0 || is_on_right == medium.is_impenetrable(trapezoids_.pieces()[first].material)) continue;
+    walls.push_back({place + 0.5 * (edge.from + edge.to), (is_on_right ? 1 : -1) / length * normal, length});
+  }
+}
+
+// A wall's terms mostly lie within half a cell of it. A small cell hands them to a neighbour along an axis, and the
+// correction of a corner reaches 2.5 cells.
+std::map<int, std::vector<double>> LossOwners::conductors_near(Point place) {
+  static const std::vector<std::vector<Point>> kReaches{{{0.5, 0.5}}, {{1.5, 0.5}, {0.5, 1.5}}, {{3.5, 3.5}}};
+  for (const std::vector<Point>& reaches : kReaches) {
     std::vector<SurfaceImpedance::Wall> walls;
-    for (const auto& [first, second, edge] : trapezoids_.find_borders()) {
-      const bool is_on_right = medium.is_impenetrable(trapezoids_.pieces()[second].material);
-      if (is_on_right == medium.is_impenetrable(trapezoids_.pieces()[first].material)) continue;
-      const Point normal = normal_to_right(edge, scene_.grid);
-      const double length = std::hypot(normal.x, normal.y);
-      if (length > 0)
-        walls.push_back({place + 0.5 * (edge.from + edge.to), (is_on_right ? 1 : -1) / length * normal, length});
-    }
-    std::map<int, std::vector<double>> shares = medium.surface_impedance().loss_shares(walls, frequencies_);
+    for (const Point reach : reaches) add_walls(place, reach, walls);
+    std::map<int, std::vector<double>> shares = scene_.medium.surface_impedance().loss_shares(walls, frequencies_);
     if (!shares.empty()) return shares;
   }
   return {};

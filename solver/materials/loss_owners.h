@@ -7,6 +7,7 @@
 
 #include "solver/geometry/trapezoid_map.h"
 #include "solver/materials/scene.h"
+#include "solver/materials/surface_impedance.h"
 
 namespace wavetile {
 
@@ -38,6 +39,7 @@ class LossOwners {
 
  private:
   void take_wires(std::vector<SurfaceElement::Share>& shares, Point place, std::vector<OwnedShare>& owned) const;
+  void add_walls(Point place, Point reach, std::vector<SurfaceImpedance::Wall>& walls);
   std::map<int, std::vector<double>> conductors_near(Point place);
 
   Scene scene_;

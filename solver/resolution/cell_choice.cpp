@@ -111,13 +111,15 @@ std::optional<CellLimit> limit_of_strips(const Model& model, const Grid& grid, I
                                length_text(model, strip->width, 3))};
 }
 
-// Thick layers and thin strips gain from finer cells, but get them only as far as the job stays cheap.
+// Thick layers, thin strips and emitters beside a mirror gain from finer cells, but get them only as far as the job
+// stays cheap.
 void refine_while_cheap(const Model& model, Interval band, CellLimit& limit) {
   const double finest = finest_cheap_cell(model, band, limit.cell);
   if (finest >= limit.cell) return;
   const Grid grid = grid_with_cell(model, limit.cell);
   CellLimit finer = limit;
-  for (const std::optional<CellLimit>& other : {limit_of_fringes(model, grid), limit_of_strips(model, grid, band)}) {
+  for (const std::optional<CellLimit>& other :
+       {limit_of_fringes(model, grid), limit_of_strips(model, grid, band), limit_of_mirror(model, grid, band)}) {
     if (other && other->cell < finer.cell) finer = *other;
   }
   if (finer.cell == limit.cell) return;

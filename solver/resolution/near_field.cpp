@@ -12,10 +12,16 @@
 #include <map>
 
 #include "solver/geometry/trapezoid_map.h"
+#include "solver/model/conductors.h"
 #include "solver/model/si_prefix.h"
 
 namespace wavetile {
 namespace {
+
+Point emitter_in_cells(const Model& model, const Grid& grid) {
+  const Place& place = model.sources.front().place;
+  return {grid.x.index_at(place.x->low), grid.y.index_at(place.y->low)};
+}
 
 // The distance in metres from a point to each material within six cells of it. The point is in cells.
 std::map<int, double> distances_from(Point point, const Grid& grid, const Drawing& drawing) {
@@ -79,9 +85,8 @@ std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& gri
                                              Interval band) {
   constexpr double kMostError = 0.01, kShrinking = 0.95;
   constexpr int kGaps = 8;  // between the frequencies that are tried
-  const Place& place = model.sources.front().place;
-  if (!place.is_point()) return {};
-  const Point point{grid.x.index_at(place.x->low), grid.y.index_at(place.y->low)};
+  if (!model.sources.front().place.is_point()) return {};
+  const Point point = emitter_in_cells(model, grid);
   const int host = drawing.material_at(point + Point{1e-7, 1e-7});
   const double usual = std::max(grid.x.step, grid.y.step);
   CellLimit limit{usual};
@@ -98,6 +103,19 @@ std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& gri
                               length_text(model, distance < counted ? 0 : distance, 3), model.materials[material].name);
   }
   return limit.cell < usual ? std::optional(limit) : std::nullopt;
+}
+
+std::optional<CellLimit> limit_of_mirror(const Model& model, const Grid& grid, Interval band) {
+  if (!reads_self_field(model) || !model.sources.front().place.is_point()) return {};
+  const double usual = std::max(grid.x.step, grid.y.step);
+  std::optional<CellLimit> limit;
+  for (const auto& [material, distance] : distances_from(emitter_in_cells(model, grid), grid, Drawing(model, grid))) {
+    const bool is_mirror =
+        model.materials[material].is_pec || is_treated_by_impedance(model, material, band, usual, HUGE_VAL);
+    if (!is_mirror || (limit && limit->cell < distance / 2)) continue;
+    limit = {distance / 2, fmt::format("the distance of {} from {}", source_key(0), model.materials[material].name)};
+  }
+  return limit;
 }
 
 }  // namespace wavetile

@@ -16,4 +16,8 @@ bool reads_self_field(const Model& model);
 std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& grid, const Drawing& drawing,
                                              Interval band);
 
+// The limit that puts two cells between such a current and a conductor that no field enters. Any nearer, the fields
+// that vanish on the conductor are interpolated toward a grid point within it.
+std::optional<CellLimit> limit_of_mirror(const Model& model, const Grid& grid, Interval band);
+
 }  // namespace wavetile
