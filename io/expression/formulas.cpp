@@ -19,6 +19,9 @@ std::string path_of_child(const Node& parent, std::size_t index, const std::stri
   return path.empty() ? step : path + "." + step;
 }
 
+constexpr const char* kUseOfIndices =
+    "i and j count the copies of a shape, in its keys other than `repeat.count` and `repeat.step`";
+
 bool is_copy_index(std::string_view name) { return name == "i" || name == "j"; }
 
 std::string spell_result(double value, const Units& units) {
@@ -87,6 +90,7 @@ Formulas::Formulas(const Node& root) : root_(root) {
   }
   for (const std::size_t number : evaluation_order(definitions)) {
     Parameter& parameter = parameters_.at(definitions[number].name);
+    parameter.is_indexed = is_indexed(named[number]);
     parameter.value = number_in(*parameter.written, definitions[number].key);
   }
 }
@@ -100,6 +104,7 @@ std::vector<std::string> Formulas::names() const {
 
 const Array& Formulas::value_of(std::string_view name) const {
   const Parameter& parameter = parameters_.find(name)->second;
+  if (parameter.is_indexed) throw OperandError(fmt::format("{} depends on i or j; {}", name, kUseOfIndices));
   if (parameter.value) return *parameter.value;
   throw OperandError(fmt::format(
       "{} is {}, which is no number with a known unit, or list of such; an expression begins with =", name,
@@ -117,7 +122,26 @@ const Expression& Formulas::parsed(const Node& node, const std::string& path) co
 
 const Formulas::Parameter* Formulas::lone_parameter(const Expression& expression) const {
   const auto found = parameters_.find(expression.name);
-  return found == parameters_.end() ? nullptr : &found->second;
+  return found == parameters_.end() || found->second.is_indexed ? nullptr : &found->second;
+}
+
+bool Formulas::is_indexed(const Expression& expression) const {
+  return std::ranges::any_of(names_in(expression), [&](const Expression* named) {
+    return is_copy_index(named->name) || (defines(named->name) && parameters_.at(named->name).is_indexed);
+  });
+}
+
+// Throws ExpressionError.
+void Formulas::require_defined(const Expression& expression, bool has_copy) const {
+  for (const Expression* named : names_in(expression)) {
+    const std::string& name = named->name;
+    if (defines(name) || (has_copy && is_copy_index(name))) continue;
+    const std::string remedy = is_copy_index(name)                   ? kUseOfIndices
+                               : name.find('.') != std::string::npos ? "only `figures` can name results"
+                               : parameters_.empty()                 ? "define it under `parameters`"
+                                                                     : suggestion(name, names());
+    throw ExpressionError{named->position, fmt::format("no parameter {}; {}", in_quotes(name), remedy)};
+  }
 }
 
 void Formulas::collect_expressions(const Node& node, const std::string& path, Expression& all) const {
@@ -127,15 +151,18 @@ void Formulas::collect_expressions(const Node& node, const std::string& path, Ex
   }
 }
 
-std::optional<Array> Formulas::number_in(const Node& node, const std::string& path) const {
+std::optional<Array> Formulas::number_in(const Node& node, const std::string& path,
+                                         std::optional<CopyIndex> copy) const {
   if (is_expression(node.text)) {
-    const Parameter* other = lone_parameter(parsed(node, path));
-    return other != nullptr ? other->value : evaluated(node, path, {});
+    const Expression& expression = parsed(node, path);
+    if (const Parameter* other = lone_parameter(expression)) return other->value;
+    if (copy || !is_indexed(expression)) return evaluated(node, path, copy);
+    return std::nullopt;
   }
   if (node.kind == Node::Kind::kText) return literal_in(node.text);
   std::vector<Array> items;
   for (std::size_t n = 0; n < node.children.size(); ++n) {
-    if (const auto item = number_in(node.children[n], path_of_child(node, n, path))) items.push_back(*item);
+    if (const auto item = number_in(node.children[n], path_of_child(node, n, path), copy)) items.push_back(*item);
   }
   if (node.kind != Node::Kind::kList || items.empty() || items.size() < node.children.size()) return std::nullopt;
   try {
@@ -148,19 +175,18 @@ std::optional<Array> Formulas::number_in(const Node& node, const std::string& pa
 Array Formulas::evaluated(const Node& node, const std::string& path, std::optional<CopyIndex> copy) const {
   const Expression& expression = parsed(node, path);
   try {
+    require_defined(expression, copy.has_value());
     for (const Expression* named : names_in(expression)) {
-      const std::string& name = named->name;
-      if (defines(name) || (copy && is_copy_index(name))) continue;
-      const std::string remedy =
-          is_copy_index(name)
-              ? "i and j count the copies of a shape, in its keys other than `repeat.count` and `repeat.step`"
-          : name.find('.') != std::string::npos ? "only `figures` can name results"
-          : parameters_.empty()                 ? "define it under `parameters`"
-                                                : suggestion(name, names());
-      throw ExpressionError{named->position, fmt::format("no parameter {}; {}", in_quotes(name), remedy)};
+      if (!copy || is_copy_index(named->name)) continue;
+      const Parameter& parameter = parameters_.at(named->name);
+      if (!parameter.is_indexed || parameter.copy == copy) continue;
+      parameter.value = number_in(*parameter.written, "parameters." + named->name, copy);
+      parameter.copy = copy;
     }
     const auto lookup = [&](const std::string& name) {
-      return is_copy_index(name) ? Array::scalar(static_cast<double>((*copy)[name == "j" ? 1 : 0])) : value_of(name);
+      if (is_copy_index(name)) return Array::scalar(static_cast<double>((*copy)[name == "j" ? 1 : 0]));
+      const std::optional<Array>& value = parameters_.at(name).value;
+      return copy && value ? *value : value_of(name);
     };
     return evaluate(expression, lookup, Stage::kSettings);
   } catch (const ExpressionError& error) {
@@ -182,8 +208,7 @@ void Formulas::substitute(Node& node, const std::string& path, Substitution& sub
   }
   if (!is_expression(node.text)) return;
   const Expression& expression = parsed(node, path);
-  const auto is_indexed = [](const Expression* named) { return is_copy_index(named->name); };
-  if (substitution.keeps_indexed && std::ranges::any_of(names_in(expression), is_indexed)) return;
+  if (substitution.keeps_indexed && is_indexed(expression)) return;
 
   // A parameter that is no expression stands for itself as it is written, whatever it is.
   const Parameter* parameter = lone_parameter(expression);

@@ -41,15 +41,18 @@ class Formulas {
 
   [[nodiscard]] bool defines(std::string_view name) const { return parameters_.contains(name); }
   [[nodiscard]] std::vector<std::string> names() const;
-  // Throws OperandError if the parameter is no number or list of numbers.
+  // Throws OperandError if the parameter is no number or list of numbers, or depends on i or j.
   [[nodiscard]] const Array& value_of(std::string_view name) const;
-  // The value of a parameter's node, unless it is something other than a number or a list of them.
-  [[nodiscard]] std::optional<Array> number_in(const Node& node, const std::string& path) const;
+  // The value of a parameter's node, unless it is something other than a number or a list of them, or needs a copy.
+  [[nodiscard]] std::optional<Array> number_in(const Node& node, const std::string& path,
+                                               std::optional<CopyIndex> copy = {}) const;
 
  private:
   struct Parameter {
     const Node* written = nullptr;
-    std::optional<Array> value;
+    bool is_indexed = false;  // whether it depends on i or j, and so has a value for each copy
+    mutable std::optional<Array> value;
+    mutable std::optional<CopyIndex> copy;  // that the value of an indexed parameter is for
   };
   struct Substitution {
     std::optional<CopyIndex> copy;
@@ -59,6 +62,8 @@ class Formulas {
 
   [[nodiscard]] const Expression& parsed(const Node& node, const std::string& path) const;
   [[nodiscard]] const Parameter* lone_parameter(const Expression& expression) const;
+  [[nodiscard]] bool is_indexed(const Expression& expression) const;
+  void require_defined(const Expression& expression, bool has_copy) const;
   void collect_expressions(const Node& node, const std::string& path, Expression& all) const;
   [[nodiscard]] Array evaluated(const Node& node, const std::string& path, std::optional<CopyIndex> copy) const;
   void substitute(Node& node, const std::string& path, Substitution& substitution, int depth = 0) const;

@@ -191,6 +191,19 @@ TEST(ConfigExpressions, GiveTheSameDoublesAsTypedValues) {
               ElementsAre(kLightSpeed / 1.26e-6, kLightSpeed / 1.575e-6, kLightSpeed / 1.89e-6));
 }
 
+TEST(ConfigExpressions, TakeAParameterThatDependsOnTheCopy) {
+  const std::vector<std::string> settings{"parameters.row== j + 1", "parameters.size== row * radii[i]",
+                                          "geometry.1.radius== size"};
+  const Model model = with_parameters(settings).model();
+  EXPECT_EQ(std::get<Circle>(model.geometry[4].shape).radius, 2e-8);
+  EXPECT_EQ(std::get<Circle>(model.geometry[7].shape).radius, 6e-8);
+  for (const char* misuse : {"domain.cell== size", "figures.extra== size"}) {
+    std::vector<std::string> wrong = settings;
+    wrong.emplace_back(misuse);
+    EXPECT_THAT(complaint_with(wrong), HasSubstr("size depends on i or j"));
+  }
+}
+
 TEST(ConfigExpressions, KeepEachShapesNumberAsWritten) {
   const Model model = with_parameters().model();
   EXPECT_EQ(geometry_key(model, 2), "geometry.0");
