@@ -43,7 +43,8 @@ def time_jobs(runner: Runner) -> None:
         steps = runner.fixed_steps(JOBS[name]) if shortening > 1 else None
         length = ["--set", f"run={{steps: {max(steps // shortening, 1)}}}"] if steps else []
         timing, *others = (each.median(JOBS[name], *options, *length) for each in runners)
-        rates.append(timing.rate)
+        if timing.steps:  # a fixed angle takes none
+            rates.append(timing.rate)
         line = f"{name:20} {figures_of(timing)}"
         for other in others:
             gains.append(other.wall / timing.wall)

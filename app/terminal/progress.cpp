@@ -53,14 +53,16 @@ void show_sweep_progress(ProgressLine& line, Index ended, Index points, double s
 std::string RunProgress::describe(const Progress& progress, double seconds) const {
   const Index steps = progress.step - first_->step;
   const char* const about = has_fixed_length_ ? "" : "about ";
-  std::string text = fmt::format("step {}", progress.step);
   const Index steps_left = progress.expected_steps - progress.step;
+  const std::string time_left =
+      duration_in_words(seconds * static_cast<double>(steps_left) / static_cast<double>(steps));
+  if (progress.counts_frequencies) {
+    return fmt::format("{} of {} frequencies, {} left", progress.step, progress.expected_steps, time_left);
+  }
+  std::string text = fmt::format("step {}", progress.step);
   if (steps_left > 0) text += fmt::format(" of {}{}", about, progress.expected_steps);
   text += ", " + rate_in_words(grid_, steps, seconds);
-  if (steps_left > 0) {
-    const double seconds_left = seconds * static_cast<double>(steps_left) / static_cast<double>(steps);
-    text += fmt::format(", {}{} left", about, duration_in_words(seconds_left));
-  }
+  if (steps_left > 0) text += fmt::format(", {}{} left", about, time_left);
   if (progress.energy_share) text += fmt::format(", energy at {:.0e} of its peak", *progress.energy_share);
   return text;
 }

@@ -15,7 +15,9 @@ void declare_kind(Keys& keys, CurrentSpec& current) {
 void declare_kind(Keys& keys, PlaneWaveSpec& wave) {
   keys.optional(
       "angle", wave.angle, kAngle, "`0`",
-      "For a box: the angle of travel from +x. The box holds the total field, and the rest only what is scattered.");
+      "For a box: the angle of travel from +x. The box holds the total field, and the rest only what is scattered. "
+      "For a line: the tilt from `direction`, counter-clockwise, which is [the same at every "
+      "frequency](fixed_angle.md).");
   ParameterKeys parameters(keys);
   declare_line_direction(parameters, wave.direction, kLaunchHelp);
 }

@@ -11,6 +11,9 @@ namespace {
 
 std::string steps_in_words(const RunDescription& run) {
   const Forecast& forecast = run.forecast;
+  if (forecast.frequencies > 0) {
+    return fmt::format("none; at a fixed angle each frequency is solved directly, {} in all", forecast.frequencies);
+  }
   const double dt = run.grid.dt;
   std::string length = fmt::format("{} of {}, {} in all", forecast.steps, with_si_prefix(dt, "s"),
                                    with_si_prefix(dt * static_cast<double>(forecast.steps), "s"));

@@ -16,10 +16,17 @@ namespace wavetile {
 namespace {
 
 void report_outcome(const RunSummary& summary, const Grid& grid, const WrittenFiles& files) {
-  spdlog::info("{} {} steps in {}, {}; set-up took {}",
-               summary.interrupted() ? "interrupted after" : "ended by " + summary.end_reason + " after", summary.steps,
-               duration_in_words(summary.stepping_seconds),
-               rate_in_words(grid, summary.steps, summary.stepping_seconds), duration_in_words(summary.setup_seconds));
+  if (summary.frequencies > 0) {
+    spdlog::info("{} {} frequencies in {}; set-up took {}", summary.interrupted() ? "interrupted after" : "solved",
+                 summary.frequencies, duration_in_words(summary.stepping_seconds),
+                 duration_in_words(summary.setup_seconds));
+  } else {
+    spdlog::info("{} {} steps in {}, {}; set-up took {}",
+                 summary.interrupted() ? "interrupted after" : "ended by " + summary.end_reason + " after",
+                 summary.steps, duration_in_words(summary.stepping_seconds),
+                 rate_in_words(grid, summary.steps, summary.stepping_seconds),
+                 duration_in_words(summary.setup_seconds));
+  }
   for (const std::string& note : summary.notes) spdlog::info(note);
   spdlog::info("{}result: {}", summary.interrupted() ? "partial " : "", files.result.string());
   for (const std::filesystem::path& file : files.xdmf) spdlog::info("for ParaView: {}", file.string());
@@ -78,7 +85,8 @@ std::optional<RunStatus> try_on_cpu(Job job, const DeviceRequest& cpu, const Run
   const auto solve = [&](Job own, ResultSink& sink, const RunControl& control) {
     const auto keep_going = [&](const Progress& progress) {
       if (!control.keep_going(progress)) return false;
-      if (trial.has_failed(static_cast<double>(progress.step) / static_cast<double>(progress.expected_steps))) {
+      if (!progress.counts_frequencies &&
+          trial.has_failed(static_cast<double>(progress.step) / static_cast<double>(progress.expected_steps))) {
         throw MovesToGpu();
       }
       return true;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "solver/model/errors.h"
+#include "solver/model/fixed_angle.h"
 #include "solver/modes/mode_search.h"
 
 namespace wavetile {
@@ -54,7 +55,7 @@ ModeSolver::Extent ModeSolver::extent_of(const Scene& scene, const Line& line, c
   }
 
   extent.is_ring = along.is_periodic() && extent.end - extent.first == along.cells;
-  if (extent.is_ring && along.bloch != std::round(along.bloch)) {
+  if (extent.is_ring && (along.bloch != std::round(along.bloch) || fixed_angle_of(scene.model))) {
     throw InputError(key,
                      "modes across a whole period cannot have a Bloch phase; end the line on either side of "
                      "one guide, or take the phase away");

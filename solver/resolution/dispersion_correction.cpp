@@ -93,7 +93,7 @@ bool has_thick_layer(const Model& model, bool along_x, double frequency) {
 
 class Corrector {
  public:
-  Corrector(const Model& model, const Grid& grid) : model_(model), grid_(grid) {
+  Corrector(const Model& model, const Grid& grid) : model_(model), grid_(grid), fixed_angle_(fixed_angle_of(model)) {
     if (!model.domain.dispersion_correction.value_or(false)) return;
     band_ = monitored_band(model) ? monitored_band(model) : asked_band(model);
     for (const bool along_x : {true, false}) {
@@ -127,9 +127,10 @@ class Corrector {
   [[nodiscard]] double factor(int index) const {
     const std::optional<Wave> wave = band_ ? wave_in(model_, index, frequency()) : std::nullopt;
     if (!wave || (only_ && !only_->contains(index))) return 1;
-    const double slowing =
-        spatial_slowing(kTwoPi / wave->wavelength()) - square_of(kTwoPi * frequency() * grid_.dt) / 24;
-    return std::max(1 - 2 * slowing, least_factor(model_.materials[index]));
+    const double wanted = fixed_angle_ && layers_ != nullptr
+                              ? factor_at_fixed_angle(index, *wave)
+                              : 1 - 2 * (spatial_slowing(kTwoPi / wave->wavelength()) - temporal_speeding());
+    return std::max(wanted, least_factor(model_.materials[index]));
   }
 
   // The least factor on ε∞ μ that keeps the time step within the Courant limit.
@@ -140,6 +141,20 @@ class Corrector {
   }
 
  private:
+  [[nodiscard]] double temporal_speeding() const { return square_of(kTwoPi * frequency() * grid_.dt) / 24; }
+
+  // At a fixed angle the part of k² along the layers follows the corrected material that the wave starts in (see
+  // LinePlaneWave::wavenumber_along()). Only the part across them is slowed.
+  [[nodiscard]] double factor_at_fixed_angle(int index, const Wave& wave) const {
+    const int start = starting_material(model_, fixed_angle_.value());
+    const std::optional<Wave> incident = wave_in(model_, start, frequency());
+    const double along = incident ? square_of(fixed_angle_.value().sine * incident->index / wave.index) : 0;
+    const double step_across = (layers_ == &grid_.x ? grid_.y : grid_.x).step;
+    const double slowing = (1 - along) * square_of(kTwoPi / wave.wavelength() * step_across) / 24;
+    const double across = 1 - 2 * (slowing - temporal_speeding());
+    return index == start ? across : along * factor(start) + (1 - along) * across;
+  }
+
   // The share by which the differences in space slow a wave. In flat layers the wave's direction follows from the Bloch
   // phase. Otherwise it is the mean over all directions.
   [[nodiscard]] double spatial_slowing(double wavenumber) const {
@@ -152,6 +167,7 @@ class Corrector {
 
   const Model& model_;
   const Grid& grid_;
+  std::optional<FixedAngle> fixed_angle_;
   std::optional<Interval> band_;
   const Axis* layers_ = nullptr;       // in a model of flat layers, the axis that they run along
   std::optional<std::set<int>> only_;  // if set, the only materials that are corrected

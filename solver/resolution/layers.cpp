@@ -41,13 +41,41 @@ std::vector<double> round_trips(const Model& model, const std::vector<FlatLayer>
   return products;
 }
 
+// The wavenumber along the layers, in rad/m: the true one, and the one that the grid's differences see.
+class WavenumberAlong {
+ public:
+  WavenumberAlong(const Model& model, const Grid& grid, const Axis& along) : model_(model), grid_(grid), along_(along) {
+    const std::optional<FixedAngle> fixed = fixed_angle_of(model);
+    if (!fixed || !along.is_periodic()) return;
+    sine_ = fixed->sine;
+    material_ = starting_material(model, *fixed);
+    correction_ = index_correction(model, grid, material_);
+  }
+
+  [[nodiscard]] std::pair<double, double> at(double frequency) const {
+    if (sine_ != 0) {
+      const double slowness = sine_ * complex_index(model_.materials[material_], frequency).real() / kLightSpeed;
+      return {slowness * kTwoPi * frequency, slowness * (1 - correction_) * grid_.stepped_omega(frequency)};
+    }
+    const double bloch = along_.is_periodic() ? kTwoPi * along_.bloch / along_.domain.length() : 0;
+    return {bloch, 2 / along_.step * std::sin(bloch * along_.step / 2)};
+  }
+
+ private:
+  const Model& model_;
+  const Grid& grid_;
+  const Axis& along_;
+  double sine_ = 0, correction_ = 0;  // of a fixed angle, and of the material that it is taken in
+  int material_ = 0;
+};
+
 // How far the grid's wavenumber across the layers is from the true one, in rad/m. `correction` is index_correction().
-double wavenumber_error(const Wave& wave, double correction, const Grid& grid, const Axis& along, const Axis& across) {
+double wavenumber_error(const Wave& wave, double correction, const Grid& grid, const WavenumberAlong& along,
+                        const Axis& across) {
   const double wavenumber = kTwoPi / wave.wavelength();
-  const double tangential = along.is_periodic() ? kTwoPi * along.bloch / along.domain.length() : 0;
+  const auto [tangential, stepped_tangential] = along.at(wave.frequency);
   if (std::abs(tangential) >= wavenumber) return 0;
   const double stepped = wave.index * (1 - correction) * grid.stepped_omega(wave.frequency) / kLightSpeed;
-  const double stepped_tangential = 2 / along.step * std::sin(tangential * along.step / 2);
   const auto remainder = [](double whole, double part) {
     return std::sqrt(std::max(whole * whole - part * part, 0.0));
   };
@@ -65,14 +93,15 @@ FringeError fringe_error_along(const Model& model, const Grid& grid, Interval ba
     if (!corrections.contains(layer.material))
       corrections[layer.material] = index_correction(model, grid, layer.material);
   }
+  const WavenumberAlong along(model, grid, along_x ? grid.x : grid.y);
   for (const double frequency : frequencies_across(band)) {
     const std::vector<double> returned = round_trips(model, layers, frequency);
     for (std::size_t k = 0; k < layers.size(); ++k) {
       const auto [material, thickness, is_finite] = layers[k];
       const std::optional<Wave> wave = wave_in(model, material, frequency);
       if (!is_finite || !wave) continue;
-      const double phase = thickness * wavenumber_error(*wave, corrections[material], grid, along_x ? grid.x : grid.y,
-                                                        along_x ? grid.y : grid.x);
+      const double phase =
+          thickness * wavenumber_error(*wave, corrections[material], grid, along, along_x ? grid.y : grid.x);
       const double power =
           std::min(4 * returned[k] * round_trip_transparency(model, layers[k], frequency), 1.0) * phase;
       if (power > worst.power) worst = {power, phase, frequency, layers[k], along_x};
@@ -119,6 +148,13 @@ std::vector<FlatLayer> flat_layers(const Model& model, bool along_x) {
   if ((along_x ? edges.y_min : edges.x_min) == Boundary::kPml) layers.front().is_finite = false;
   if ((along_x ? edges.y_max : edges.x_max) == Boundary::kPml) layers.back().is_finite = false;
   return layers;
+}
+
+int starting_material(const Model& model, const FixedAngle& fixed) {
+  const Place& line = model.sources[fixed.source].place;
+  const std::map<double, int> starts = layer_starts(model, !line.fixes_x());
+  const auto after = starts.upper_bound((line.fixes_x() ? line.x : line.y).value().low);
+  return (after == starts.begin() ? after : std::prev(after))->second;
 }
 
 double round_trip_transparency(const Model& model, const FlatLayer& layer, double frequency) {

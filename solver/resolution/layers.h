@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "solver/grid/grid.h"
+#include "solver/model/fixed_angle.h"
 
 namespace wavetile {
 
@@ -16,6 +17,9 @@ struct FlatLayer {
 // The background and the rectangles that span the domain along x, or along y, as they lie in the finished drawing from
 // low to high. Other shapes are ignored.
 std::vector<FlatLayer> flat_layers(const Model& model, bool along_x);
+
+// The material of those layers in which a plane wave at a fixed angle starts.
+int starting_material(const Model& model, const FixedAngle& fixed);
 
 // The share of a wave's amplitude that the layer's absorption leaves after a pass there and back.
 double round_trip_transparency(const Model& model, const FlatLayer& layer, double frequency);

@@ -9,6 +9,8 @@
 #include "solver/model/si_prefix.h"
 #include "solver/run/stepping/drive.h"
 #include "solver/run/stepping/narrow_choice.h"
+#include "solver/sources/waves/plane_wave.h"
+#include "solver/steady/row_layout.h"
 
 namespace wavetile {
 
@@ -34,6 +36,11 @@ Forecast forecast_of(const Discretization& discretization, const Sources& source
     if (cost.series.frames > 0) output.series.push_back(cost.series);
   }
   memory.on_host += most_transient;
+  const Scene scene = discretization.scene();
+  if (const LinePlaneWave* wave = fixed_angle_wave(sources)) {
+    forecast.frequencies = std::ssize(wave->solved_frequencies());
+    memory.on_host += steady_solve_bytes(scene, wave->source_line().line().is_vertical);
+  }
   return forecast;
 }
 

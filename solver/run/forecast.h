@@ -22,6 +22,8 @@ struct Forecast {
   Index steps = 0;  // an estimate unless `has_fixed_length`
   bool has_fixed_length = false;
   Index max_steps = 0;
+  // If above 0, the run solves this many frequencies one by one, and the steps are those of normal incidence.
+  Index frequencies = 0;
   MemoryNeed memory;  // on this rank, without what the result's writer takes
   OutputSize output;
   // For a job of several runs, whose steps are those of all: about how many, and how many of them can begin at once.

@@ -95,10 +95,7 @@ void Loop::save(bool is_last) {
 }
 
 LoopAction Loop::report_progress() const {
-  const Progress progress{fields_.step(), ending_.likely_steps(fields_.step()), ending_.energy_share()};
-  if (control_.keep_going && !control_.keep_going(progress)) return LoopAction::kStop;
-  return control_.checkpoints != nullptr && control_.checkpoints->wants_one() ? LoopAction::kCheckpoint
-                                                                              : LoopAction::kContinue;
+  return action_at(control_, {fields_.step(), ending_.likely_steps(fields_.step()), ending_.energy_share()});
 }
 
 std::string Loop::run() {

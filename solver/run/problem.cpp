@@ -9,8 +9,10 @@
 #include <utility>
 
 #include "solver/model/bands.h"
+#include "solver/model/fixed_angle.h"
 #include "solver/model/interruption.h"
 #include "solver/results/warning_scope.h"
+#include "solver/run/frequency_loop.h"
 #include "solver/run/loop.h"
 #include "solver/run/stopwatch.h"
 
@@ -129,6 +131,7 @@ void Problem::update(const Run& run, const Place& region) {
 RunSummary Problem::solve(Run run, ResultSink& sink, const RunControl& control) {
   if (run.discretization() != discretization_)
     throw std::logic_error("the run is not on this problem's discretization");
+  if (fixed_angle_of(run.description().model)) return solve_each_frequency(*run.parts_, sink, control);
   std::optional<Fields> fields;  // the queue's jobs may read its buffers, so it outlives the queue
   OutputQueue output(sink, discretization_->comm());
   return announcing_failure(discretization_->comm(), [&] { return step_to_end(*run.parts_, fields, output, control); });
@@ -164,6 +167,30 @@ RunSummary Problem::step_to_end(Run::Parts& run, std::optional<Fields>& fields, 
   gather_warnings(comm);
   summary.stepping_seconds = loop.seconds();
   return summary;
+}
+
+RunSummary Problem::solve_each_frequency(Run::Parts& run, ResultSink& sink, const RunControl& control) {
+  const Stopwatch stopwatch;
+  const Communicator& comm = discretization_->comm();
+  SteadyAccess fields(device_, discretization_->patch().cells(), comm);
+  OutputQueue output(sink, comm);
+  return announcing_failure(comm, [&] {
+    const bool is_resumed = comm.broadcast(control.resumes());
+    output.set_muted(is_resumed);
+    for (const auto& monitor : run.monitors) monitor->start(fields, output);
+    output.set_muted(false);
+    throw_if_interrupted();
+
+    const InterruptionScope solving({});
+    FrequencyLoop loop({run.scene, run.sources, fields, run.monitors, output}, comm, control, is_resumed);
+    RunSummary summary{.setup_seconds =
+                           run.seconds_to_make + std::exchange(unreported_seconds_, 0) + stopwatch.seconds()};
+    summary.end_reason = loop.run();
+    summary.frequencies = loop.solved_frequencies();
+    gather_warnings(comm);
+    summary.stepping_seconds = loop.seconds();
+    return summary;
+  });
 }
 
 RunSummary simulate(Run run, Device& device, ResultSink& sink, const Schedule& schedule, const RunControl& control) {

@@ -30,7 +30,7 @@ class Problem {
   [[nodiscard]] bool is_that_of(const Run& run) const;
 
   // Steps a run from zero fields, or from its checkpoint, to its end, and writes /monitors. Its discretization must be
-  // the problem's.
+  // the problem's. A plane wave at a fixed angle is not stepped, but solved at each frequency.
   RunSummary solve(Run run, ResultSink& sink, const RunControl& control = {});
 
   // Takes over the discretization of `run`, whose structure differs from the present one only within `region`. The
@@ -42,6 +42,7 @@ class Problem {
   void build(const Run& run, ResultSink& grid_sink);
   RunSummary step_to_end(Run::Parts& run, std::optional<Fields>& fields, OutputQueue& output,
                          const RunControl& control);
+  RunSummary solve_each_frequency(Run::Parts& run, ResultSink& sink, const RunControl& control);
 
   Device& device_;
   Schedule schedule_;

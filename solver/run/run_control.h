@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solver/checkpoint/checkpoint_store.h"
+#include "solver/parallel/consensus.h"
 
 namespace wavetile {
 
@@ -15,6 +16,7 @@ struct Progress {
   Index expected_steps = 0;  // in a run with no fixed length, an estimate that improves as it goes
   // In a run that ends by decay: the field's energy over its peak, once that is known.
   std::optional<double> energy_share;
+  bool counts_frequencies = false;  // in place of steps, as a run at a fixed angle does
 };
 
 struct RunControl {
@@ -27,9 +29,17 @@ struct RunControl {
   [[nodiscard]] bool resumes() const { return checkpoints != nullptr && checkpoints->resumes(); }
 };
 
+// Reports a loop's progress, and returns what the caller wants next.
+inline LoopAction action_at(const RunControl& control, const Progress& progress) {
+  if (control.keep_going && !control.keep_going(progress)) return LoopAction::kStop;
+  return control.checkpoints != nullptr && control.checkpoints->wants_one() ? LoopAction::kCheckpoint
+                                                                            : LoopAction::kContinue;
+}
+
 struct RunSummary {
   Index steps = 0;
-  // "time", "steps", "decay", "settled", "extrapolation", "cap" or "interrupted".
+  Index frequencies = 0;  // that were solved one by one, in place of steps
+  // "time", "steps", "decay", "settled", "extrapolation", "cap", "steady_state" or "interrupted".
   std::string end_reason;
   double setup_seconds = 0;
   double stepping_seconds = 0;  // including those before the checkpoint that it resumed from

@@ -38,6 +38,7 @@ bool CudaStart::is_under_way() const {
 // The rate is that of an ordinary job, with its PML, media and monitors. A thread needs some cells to repay its halo
 // and its wait for the others. Fields seldom die away much sooner than forecast, and often later.
 CpuWork cpu_work_of(const RunDescription& run) {
+  if (run.forecast.frequencies > 0) return {};  // they are solved on the host, so a GPU would save nothing
   constexpr double kCellStepsPerSecond = 1.5e9, kFewestCellsPerThread = 16000;
   const auto cells = static_cast<double>(run.grid.cells() * run.grid.parts());
   const double steps = static_cast<double>(run.forecast.steps) * (run.forecast.has_fixed_length ? 1 : 1.5);

@@ -17,6 +17,31 @@ void resolve_source_kind(CurrentSpec& current, const Place& /*place*/, const Mod
   require_field_of(model.polarization, *current.component, key + ".component");
 }
 
+void check_line_angle(double angle, const Place& place, const Model& model, const std::string& key) {
+  constexpr double kFlattest = 89;  // beyond it, the rounding of the grid's coefficients shows in cos²θ
+  if (!(std::abs(angle) <= kFlattest)) {
+    throw InputError(key, "on a line the angle counts from `direction`, and must lie between -89 and 89 degrees");
+  }
+  const Boundaries& edges = model.boundaries;
+  if (edges.bloch[0] != 0 || edges.bloch[1] != 0) {
+    throw InputError(key, "`angle` and boundaries.bloch both tilt the wave; give one of them");
+  }
+  if (angle == 0) return;
+  if ((place.fixes_x() ? edges.x_min : edges.y_min) == Boundary::kPeriodic) {
+    throw InputError(key, fmt::format("a wave at a fixed angle travels along {0}, so {0} cannot be periodic too",
+                                      place.fixes_x() ? "x" : "y"));
+  }
+  if (model.sources.size() > 1) throw InputError(key, "a wave at a fixed angle must be the only source");
+  for (const MonitorSpec& monitor : model.monitors) {
+    if (monitor.traits().frequencies) continue;
+    throw InputError(monitor.key(),
+                     fmt::format("with {} the fields are solved at each frequency, and nothing can be recorded in "
+                                 "time; use a monitor with `frequencies`, or tilt the wave by boundaries.bloch",
+                                 key));
+  }
+  if (model.monitors.empty()) throw InputError(key, "a wave at a fixed angle needs a monitor with `frequencies`");
+}
+
 void resolve_source_kind(PlaneWaveSpec& wave, const Place& place, const Model& model, const std::string& key) {
   if (place.is_point()) refuse_place(place, key, "a plane wave", "an area or a line");
   if (place.is_area()) {
@@ -27,11 +52,9 @@ void resolve_source_kind(PlaneWaveSpec& wave, const Place& place, const Model& m
     require_box_in_domain(place, model, key);
     return;
   }
-  if (wave.angle) {
-    throw InputError(key + ".angle", "a plane wave from a line takes `direction` instead; boundaries.bloch tilts it");
-  }
   require_line_across_period(place, model, key, "a plane wave's line");
   resolve_line_direction(wave.direction, place, key);
+  if (wave.angle) check_line_angle(*wave.angle, place, model, key + ".angle");
 }
 
 void resolve_source_kind(GaussianBeamSpec& beam, const Place& place, const Model& model, const std::string& key) {

@@ -1,4 +1,4 @@
-// The `diffraction` monitor: the power in each diffraction order that crosses a line along a period.
+// The `diffraction` monitor: the amplitude and the power of each diffraction order that crosses a line along a period.
 #pragma once
 
 #include "solver/monitors/monitor.h"

@@ -8,7 +8,25 @@
 
 namespace wavetile {
 
+// The sums have a row of real parts and a row of imaginary parts for each frequency, and each sample is one of those.
+void PhasorSums::store_given(const Samples& samples) {
+  const Index signals = dft_.signals();
+  std::vector<float> row(signals);
+  for (Index n = 0; n < samples.count; ++n) {
+    last_sample_ = samples.first + n;
+    if (signals > 0) device_.download(row.data(), samples.data + n * samples.sample_pitch, signals * sizeof(float));
+    const std::vector<double> values(row.begin(), row.end());
+    for (const Index frequency : steady_.frequencies_given_by(last_sample_)) {
+      dft_.sums().upload(values, (2 * frequency + (last_sample_ - 1) % 2) * signals);
+    }
+  }
+}
+
 void PhasorSums::add(const Samples& samples) {
+  if (steady_.is_given()) {
+    store_given(samples);
+    return;
+  }
   for (Index done = 0; done < samples.count;) {
     const Index before = samples.first + done - 1;
     const Index count = std::min(samples.count - done, steady_.next_mark(before) - before);

@@ -17,7 +17,7 @@ class PhasorSums {
   PhasorSums(const SteadyState& steady, Device& device, Index signals, Fade fade = {})
       : steady_(steady), device_(device), dft_(device, signals, steady.angles()), fade_(fade) {}
 
-  // The samples must directly follow those of the previous call.
+  // The samples must directly follow those of the previous call. Those of a given steady state must be SampleRows.
   void add(const Samples& samples);
 
   // A branch is a copy of the sums, which takes the samples that follow under a fade of its own, up to the fade's end.
@@ -55,6 +55,7 @@ class PhasorSums {
     Fade fade;
   };
 
+  void store_given(const Samples& samples);
   [[nodiscard]] HostSums host_sums_with(Index frequency) const;
   // `sums` is where the first signal's sum at that frequency is.
   [[nodiscard]] SumsToAmplitudes conversion_of(const double* sums, Index frequency,

@@ -52,6 +52,13 @@ bool lies_in_metal(const Scene& scene, const Place& place) {
   });
 }
 
+void warn_of_metal_around(const MonitorSpec& spec) {
+  spdlog::warn(
+      "{}: this monitor lies inside pec, or in a conductor whose skin is thinner than a cell, and no field "
+      "reaches it; move it into the open",
+      spec.key());
+}
+
 // Whether the run goes on until the fields have died away, and has a material that no field passes.
 bool may_be_shielded(const Scene& scene) {
   const auto is_opaque = [&](int material) { return scene.medium.is_impenetrable(material); };
@@ -155,7 +162,7 @@ void SpectralMonitor::consume_traces(Index first_step, Index steps) {
 
 void SpectralMonitor::add(const Samples& samples) {
   sums_->add(samples);
-  convergence_->add(samples);
+  if (!steady_.is_given()) convergence_->add(samples);
 }
 
 void SpectralMonitor::flush() {
@@ -244,7 +251,11 @@ void SpectralMonitor::finish(Index steps) {
   put("frequency", frequencies());
   if (!illumination_.angle.empty()) put("incidence_angle", illumination_.angle);
   write_results();
-  report_likely_error(steps);
+  if (!steady_.is_given()) {
+    report_likely_error(steps);  // the solver of a given steady state reports its own
+  } else if (lies_in_metal(scene(), spec_.read_place())) {
+    warn_of_metal_around(spec_);
+  }
 }
 
 void SpectralMonitor::report_likely_error(Index steps) {
@@ -256,10 +267,7 @@ void SpectralMonitor::report_likely_error(Index steps) {
   const char* const remedy =
       fixed_steps(scene().model.run, grid()) ? "run for longer" : "lower run.decay, or set a longer run.time";
   if (std::isinf(estimate) && lies_in_metal(scene(), spec_.read_place())) {
-    spdlog::warn(
-        "{}: this monitor lies inside pec, or in a conductor whose skin is thinner than a cell, and no field "
-        "reaches it; move it into the open",
-        spec_.key());
+    warn_of_metal_around(spec_);
   } else if (std::isinf(estimate) && may_be_shielded(scene())) {
     spdlog::warn(
         "{}: no field reached this monitor, which is right if pec or a good conductor shields it; if none does, {}",

@@ -10,6 +10,7 @@
 
 #include "solver/model/bands.h"
 #include "solver/model/errors.h"
+#include "solver/model/fixed_angle.h"
 #include "solver/monitors/stride.h"
 
 namespace wavetile {
@@ -69,6 +70,10 @@ SamplingTerms sampling_terms_of(const MonitorContext& context, double sample_cos
 SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context, double sample_cost)
     : dt_(context.scene.grid.dt), head_start_(head_start_of(context.sources)), frequencies_(frequencies_of(spec)) {
   if (frequencies_.empty()) throw std::logic_error("a spectral monitor must give its frequencies in its traits()");
+  if (fixed_angle_of(context.scene.model)) {
+    plan_given();
+    return;
+  }
   const SourceSpec& source = reference_source(context.scene.model, spec);
   const WaveformSpec& shape = source.waveform.value();
   std::optional<Index> steps = fixed_steps(context.scene.model.run, context.scene.grid);
@@ -95,6 +100,17 @@ SteadyState::SteadyState(const MonitorSpec& spec, const MonitorContext& context,
   for (const double frequency : frequencies_) {
     angles_.push_back(to_turns((sine != nullptr ? sine->frequency : frequency) * dt_) * static_cast<Turns>(stride_));
   }
+}
+
+void SteadyState::plan_given() {
+  const std::vector<double> rising = rising_frequencies(frequencies_);
+  given_frequencies_.resize(rising.size());
+  for (Index f = 0; f < frequency_count(); ++f) {
+    given_frequencies_[std::ranges::lower_bound(rising, frequencies_[f]) - rising.begin()].push_back(f);
+  }
+  angles_.resize(frequencies_.size());
+  stride_ = kGivenStride;
+  expected_samples_ = 2 * std::ssize(rising);
 }
 
 void SteadyState::plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key,
@@ -166,6 +182,10 @@ Index SteadyState::window_start(Index sample) const {
 }
 
 Conversion SteadyState::conversion(Index frequency, Index sample) const {
+  if (is_given()) {
+    const bool is_known = sample > 0 && frequencies_[frequency] <= frequencies_[frequencies_given_by(sample).front()];
+    return {is_known ? 1 : std::nan(""), 0};
+  }
   const Turns angle = angles_[frequency];
   if (is_sine() && (sample <= first_mark_ || sample - window_start(sample) < 2)) return {std::nan(""), 0};
   if (!is_sine()) return {static_cast<double>(stride_) * dt_ / ((1.0 - unit_phasor(angle)) * spectrum_[frequency]), 0};
@@ -188,7 +208,7 @@ Conversion SteadyState::conversion(Index frequency, Index sample) const {
 }
 
 Complex SteadyState::in_plane_factor(Index frequency) const {
-  return std::polar(1.0, -kPi * frequencies_[frequency] * dt_);
+  return is_given() ? 1 : std::polar(1.0, -kPi * frequencies_[frequency] * dt_);
 }
 
 }  // namespace wavetile

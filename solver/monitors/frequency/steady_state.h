@@ -23,6 +23,8 @@ class SteadyState {
  public:
   // How many of the latest marks are kept (see next_mark()).
   static constexpr Index kKeptMarks = 12;
+  // The stride of a steady state that is given. Any will do at which points are read as a point set.
+  static constexpr Index kGivenStride = 48;
 
   // Throws InputError if the sources cannot give the steady state at the monitor's frequencies. A monitor whose samples
   // are costly gives the time that one takes, in steps of the whole grid.
@@ -32,6 +34,14 @@ class SteadyState {
   [[nodiscard]] Index frequency_count() const { return std::ssize(frequencies_); }
   // The phase that each frequency gains from one sample to the next.
   [[nodiscard]] const std::vector<Turns>& angles() const { return angles_; }
+
+  // Whether the run finds the steady state directly, as it does at a fixed angle, and has no transient. The samples
+  // 2n + 1 and 2n + 2 are then the real and the imaginary part of the amplitude at the n-th lowest frequency.
+  [[nodiscard]] bool is_given() const { return !given_frequencies_.empty(); }
+  // The indices of the frequencies that such a sample belongs to. A monitor may name one twice.
+  [[nodiscard]] const std::vector<Index>& frequencies_given_by(Index sample) const {
+    return given_frequencies_[(sample - 1) / 2];
+  }
 
   // The steps between samples. Nothing that the sources emit aliases onto one of the frequencies.
   [[nodiscard]] Index stride() const { return stride_; }
@@ -54,13 +64,14 @@ class SteadyState {
   [[nodiscard]] Index window_start(Index sample) const;
 
   // The conversion for sums that end at `sample`, of a signal that is sampled at the z field's times. It gives NaN for
-  // a sine that was interrupted before it could be fitted.
+  // a run that was interrupted before a sine could be fitted, or before that frequency was given.
   [[nodiscard]] Conversion conversion(Index frequency, Index sample) const;
   // The further factor for an in-plane field, which is sampled half a step earlier.
   [[nodiscard]] Complex in_plane_factor(Index frequency) const;
 
  private:
   [[nodiscard]] bool is_sine() const { return sine_ != nullptr; }
+  void plan_given();
   void plan_pulse(const Waveform& waveform, std::optional<Index> steps, const std::string& key, SamplingTerms terms,
                   bool must_oversample);
   void plan_sine(const Sine& sine, Index steps, const std::string& key);
@@ -76,6 +87,7 @@ class SteadyState {
   Index first_mark_ = 0, mark_spacing_ = 0;  // in a run of fixed length
   std::vector<Complex> spectrum_;            // of a pulse, at each frequency
   std::unique_ptr<Waveform> sine_;
+  std::vector<std::vector<Index>> given_frequencies_;
 };
 
 }  // namespace wavetile

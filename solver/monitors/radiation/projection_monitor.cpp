@@ -65,7 +65,7 @@ class ProjectionMonitor final : public SpectralMonitor {
         finds_peak_(kind.peak.value_or(false)),
         x_(span_of(grid().x, spec.place.x)),
         y_(span_of(grid().y, spec.place.y)),
-        projector_(scene(), kind.from, x_, y_, frequencies().front(), spec.key() + ".from") {
+        projector_(scene(), context.sources, kind.from, x_, y_, frequencies().front(), spec.key() + ".from") {
     require_sources_to_suit(scene(), context.sources, projector_.surroundings(), kind.from, /*may_be_lit=*/false,
                             spec.key() + ".from");
     const double highest = std::ranges::max(frequencies());

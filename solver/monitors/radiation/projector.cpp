@@ -128,9 +128,10 @@ std::span<const ProjectedOrder> orders_that_reach(std::span<const ProjectedOrder
 
 }  // namespace
 
-Projector::Projector(const Scene& scene, const Place& from, Interval x, Interval y, double frequency,
-                     const std::string& key)
+Projector::Projector(const Scene& scene, const Sources& sources, const Place& from, Interval x, Interval y,
+                     double frequency, const std::string& key)
     : grid_(scene.grid),
+      fixed_angle_wave_(fixed_angle_wave(sources)),
       gap_(std::hypot(grid_.x.is_periodic() ? 0 : gap_between(span_of(grid_.x, from.x), x),
                       grid_.y.is_periodic() ? 0 : gap_between(span_of(grid_.y, from.y), y))),
       surroundings_(scene, projected_sides(grid_, from, x, y, gap_, key), from.is_line(), frequency, key) {
@@ -229,8 +230,11 @@ FieldMap Projector::sum_orders(double frequency, const FluxLineFields& fields, c
   const Axis& axis = side.line.along(grid_);
   const double step = side.line.across(grid_).step;
   const auto cells = static_cast<double>(axis.cells);
+  const double tilt = fixed_angle_wave_ != nullptr ? fixed_angle_wave_->wavenumber_along(frequency) : 0;
+  const double true_tilt = fixed_angle_wave_ != nullptr ? fixed_angle_wave_->true_wavenumber_along(frequency) : 0;
+  const double bloch = axis.bloch + tilt * axis.domain.length() / kTwoPi;
   // The orders have consecutive numbers of turns over the period, from this one on.
-  const double lowest = axis.bloch - std::floor(axis.bloch + cells / 2);
+  const double lowest = bloch - std::floor(bloch + cells / 2);
   const auto spectrum_of = [&](std::span<const Complex> field) {
     std::vector<Complex> values(field.begin(), field.end());
     for (Index n = 0; n < axis.cells; ++n) values[n] *= std::polar(1 / cells, -kTwoPi * lowest * n / cells);
@@ -254,7 +258,8 @@ FieldMap Projector::sum_orders(double frequency, const FluxLineFields& fields, c
                              : split_waves(grid_, side, across, z[m], tangent[m] / admittance).forward;
     const double turn = across.real() * step;
     const double share = turn > 0 ? std::max(std::sin(turn) / turn, 0.0) : 1;
-    orders.push_back({wave * scale * std::sqrt(share), forward_root(k * k - along * along), along});
+    const double true_along = along + (true_tilt - tilt);
+    orders.push_back({wave * scale * std::sqrt(share), forward_root(k * k - true_along * true_along), true_along});
   }
 
   const std::vector<double>& levels = is_vertical ? points.x : points.y;

@@ -8,14 +8,16 @@
 #include "solver/monitors/radiation/field_map.h"
 #include "solver/monitors/radiation/source_sheet.h"
 #include "solver/monitors/radiation/surroundings.h"
+#include "solver/sources/waves/plane_wave.h"
 
 namespace wavetile {
 
 class Projector {
  public:
   // `from` is a box or a line in the domain, and the points lie outside the box or on one side of the line. Throws an
-  // InputError on `key`. The scene must outlive it.
-  Projector(const Scene& scene, const Place& from, Interval x, Interval y, double frequency, const std::string& key);
+  // InputError on `key`. The scene and the sources must outlive it.
+  Projector(const Scene& scene, const Sources& sources, const Place& from, Interval x, Interval y, double frequency,
+            const std::string& key);
 
   [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
   [[nodiscard]] bool is_periodic() const;
@@ -36,6 +38,7 @@ class Projector {
                                     int threads) const;
 
   const Grid& grid_;
+  const LinePlaneWave* fixed_angle_wave_;
   double gap_;
   Surroundings surroundings_;
 };

@@ -117,6 +117,24 @@ TEST_P(SharedRun, ResumesOnOtherRanksAndDevicesToTheSameResults) {
   }
 }
 
+TEST_P(SharedRun, SolvesAFixedAngleAlikeOnAnyThreadsAndRanksAndAcrossCheckpoints) {
+  const Model model =
+      scene_named("metal_grating", {"domain.cell=30 nm", "sources.0.angle=-62", "monitors.point=null",
+                                    "monitors.orders.frequencies={from: 0.6 um, to: 1 um, count: 12}",
+                                    "monitors.movie={type: dft, fields: [Hz, Ex], frequencies: [0.95 um, 0.62 um]}"});
+  MemorySink expected, threaded;
+  ASSERT_EQ(run_leg(model, expected, {}).summary.end_reason, "steady_state");
+  simulate(wavetile::Run(model), *Device::cpu(3), threaded);
+  expect_same(threaded, expected, 0);
+  MemoryStore store;
+  for (const auto& [ranks, stop_at] : {std::pair(1, 1), {3, 4}, {2, 9}}) {
+    ASSERT_TRUE(run_leg(model, store.results, {ranks, device().is_gpu(), &store, stop_at}).summary.interrupted());
+    EXPECT_TRUE(std::isnan(store.results.real("/monitors/orders/power")[1]));  // at 0.6 um, which comes last
+  }
+  ASSERT_THAT(run_leg(model, store.results, {4, device().is_gpu(), &store}).failures, Each(""));
+  expect_same(store.results, expected, 0);
+}
+
 // The wave has yet to fill the grid at the end.
 Model spreading_wave(const std::vector<std::string>& settings = {}) {
   return Config::parse(R"(
