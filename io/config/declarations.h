@@ -24,6 +24,8 @@ void declare_figures(Keys& keys, Model& model);
 void declare_geometry(Keys& keys, Model& model);
 void declare_repeat(Keys& keys, Repeat& repeat);
 void declare_geometry_entry(Keys& keys, GeometryEntry& entry);
+void declare_soil(Keys& keys, Soil& soil);
+void declare_kind(Keys& keys, RoughRectangle& rectangle);
 void declare_kind(Keys& keys, LayoutLayer& layout);
 void declare_kind(Keys& keys, PermittivityMap& map);
 void declare_kind(Keys& keys, MaterialMap& map);

@@ -8,8 +8,6 @@ void declare_center(Keys& keys, Point& center) { keys.required("center", center,
 
 void declare_kind(Keys& keys, Rectangle& rectangle) { declare_place(keys, rectangle.place); }
 
-void declare_kind(Keys& keys, RoughRectangle& rough) { declare_place(keys, rough.place); }
-
 void declare_kind(Keys& keys, Circle& circle) {
   declare_center(keys, circle.center);
   keys.required("radius", circle.radius, kLength.positive(), "Its radius.");
@@ -36,9 +34,10 @@ void declare_kind(Keys& keys, Polygon& polygon) {
 }  // namespace
 
 void declare_geometry_entry(Keys& keys, GeometryEntry& entry) {
-  keys.choose(
-      {"shape", {"rectangle", "circle", "ellipse", "ring", "polygon", "layout", "permittivity_map", "material_map"}},
-      entry.shape);
+  keys.choose({"shape",
+               {"rectangle", "circle", "ellipse", "ring", "polygon", "layout", "permittivity_map", "material_map",
+                "rough_rectangle"}},
+              entry.shape);
   if (map_in(entry.shape) == nullptr) keys.required("material", entry.material, MaterialName{}, "What it is made of.");
   std::visit([&](auto& shape) { declare_kind(keys, shape); }, entry.shape);
   declare_repeat(keys, entry.repeat);

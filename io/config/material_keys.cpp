@@ -99,7 +99,8 @@ struct LibraryName {
 
 void declare_measurement(Keys& keys, Material& material) {
   keys.exclusive("file", "library");
-  for (const char* source : {"file", "library"}) {
+  for (const char* source : {"file", "library"}) keys.exclusive(source, "soil");
+  for (const char* source : {"file", "library", "soil"}) {
     for (const char* fitted : {"permittivity", "index", "conductivity", "debye", "drude", "lorentz"}) {
       keys.exclusive(source, fitted);
     }
@@ -124,8 +125,10 @@ void declare_material(Keys& keys, Material& material) {
     throw InputError("materials." + material.name, "this material is built in; remove it, or choose another name");
   }
   declare_measurement(keys, material);
+  keys.optional("soil", material.soil, Record<Soil>{"Soil", declare_soil}, "none",
+                "A [soil](ground.md), whose permittivity follows from what it is made of.");
   keys.defaulted("permeability", material.permeability, kPlain.positive(), "The relative permeability.");
-  if (material.measured) return;
+  if (material.measured || material.soil) return;
   std::optional<double> index;
   keys.exclusive("permittivity", "index");
   keys.defaulted("permittivity", material.permittivity, RealPart{kPlain},
@@ -139,6 +142,10 @@ void declare_material(Keys& keys, Material& material) {
                 "Each adds −f_p² / (f² + i f γ).");
   keys.optional("lorentz", material.lorentz, List<Record<LorentzPole>>{{"Lorentz pole", declare_lorentz}}, "none",
                 "Each adds (Δ f₀² − i f f₀ s) / (f₀² − f² − i f γ).");
+  std::optional<bool> is_lumped = material.is_lumped ? std::optional(true) : std::nullopt;
+  keys.optional("lumped", is_lumped, Choice<bool>{{"false", "true"}}, "`false`",
+                "For a resistor within one cell: it is averaged over that cell, and is never a thin wire or a skin.");
+  material.is_lumped = is_lumped.value_or(false);
 }
 
 // Looks first among the model's materials, where an exact match wins over one in another letter case, then takes "air"

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "solver/fitting/library_sets.h"
+#include "solver/ground/peplinski.h"
 
 namespace wavetile {
 namespace {
@@ -44,33 +45,15 @@ std::vector<DataSet> silicon_sets() {
   return {clear_part(infrared_silicon(), silicon_loss()), table, infrared, whole};
 }
 
-// The ε∞ and the Debye pole of fresh water at 25 °C.
-constexpr double kWaterLimit = 4.9;
+// The Debye pole of fresh water at 25 °C.
 constexpr DebyePole kWaterRelaxation{73.339, 8.0994e-12};
 
-// Soil as a mixture of grains, air and water, for shares of sand and clay by mass and of water by volume (Peplinski,
-// Ulaby and Dobson, IEEE Trans. Geosci. Remote Sens. 33, 803, 1995).
 std::vector<DataSet> soil_sets(double sand, double clay, double water) {
-  constexpr double kBulkDensity = 1.5;  // g/cm³
-  constexpr double kGrainDensity = 2.66;
-  constexpr double kPower = 0.65;
-  const double packing = kBulkDensity / kGrainDensity;
-  const double grains = std::pow(1.01 + 0.44 * kGrainDensity, 2) - 0.062;
-  const double free_water =
-      Material{.permittivity = kWaterLimit, .debye = {kWaterRelaxation}}.permittivity_at(1.3e9).real();
-  const double held = std::pow(water, 1.2748 - 0.519 * sand - 0.152 * clay) * std::pow(free_water, kPower);
-  const double mixed = std::pow(1 + packing * (std::pow(grains, kPower) - 1) + held - water, 1 / kPower);
-  const double lossy_share = std::pow(water, (1.33797 - 0.603 * sand - 0.166 * clay) / kPower);
-  const auto soil = [&](double permittivity, double conductivity) {
-    const DebyePole pole{lossy_share * kWaterRelaxation.delta, kWaterRelaxation.tau};
-    return Material{.permittivity = permittivity - pole.delta,
-                    .conductivity = lossy_share * std::max(conductivity, 0.0) * (1 - packing) / water,
-                    .debye = {pole}};
+  const auto set_for = [&](Interval band) {
+    return model_set(peplinski_material({.sand = sand, .clay = clay, .water = {water, water}}, band, kWaterRelaxation),
+                     band, "Peplinski's model");
   };
-  return {model_set(soil(1.15 * mixed - 0.68, 0.0467 + 0.2204 * kBulkDensity - 0.411 * sand + 0.6614 * clay),
-                    {0.3e9, 1.3e9}, "Peplinski's model"),
-          model_set(soil(mixed, -1.645 + 1.939 * kBulkDensity - 2.25622 * sand + 1.594 * clay), {1.4e9, 18e9},
-                    "Peplinski's model")};
+  return {set_for(kLowSoilBand), set_for(kHighSoilBand)};
 }
 
 LibraryEntry entry_of(std::string name, std::vector<std::string> other_names, std::vector<DataSet> sets,

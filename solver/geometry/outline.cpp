@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "solver/ground/rough_outline.h"
+
 namespace wavetile {
 namespace {
 
@@ -67,7 +69,9 @@ Outline in_metres(const Rectangle& rectangle, const Grid& grid) {
   return {{x.low, y.low}, {x.high, y.low}, {x.high, y.high}, {x.low, y.high}};
 }
 
-Outline in_metres(const RoughRectangle& rough, const Grid& grid) { return in_metres(Rectangle{rough.place}, grid); }
+Outline in_metres(const RoughRectangle& rough, const Grid& grid) {
+  return rough_outline(rough, {drawn_range(rough.place.x, grid.x), drawn_range(rough.place.y, grid.y)}, grid);
+}
 
 Outline in_metres(const Circle& circle, const Grid& grid) {
   return centred_on(circle.center, RoundPolygon(circle.radius, grid).whole());

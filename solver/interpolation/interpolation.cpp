@@ -142,7 +142,7 @@ AxisWeights weights_beside_pec(const Row& row, const Ray& ray) {
 
 // Whether the in-plane field along the normal jumps between two materials.
 bool field_jumps(Polarization polarization, const Material& a, const Material& b) {
-  if (&a == &b) return false;
+  if (&a == &b || (a.part_of && a.part_of == b.part_of)) return false;
   if (polarization == Polarization::kEz) return a.permeability != b.permeability;
   return a.permittivity != b.permittivity || a.is_dispersive() || b.is_dispersive();
 }

@@ -66,6 +66,9 @@ MaterialTable::MaterialTable(const Model& model, const Grid& grid, const Drawing
       continue;
     }
     ScalarMedium electric{material.permittivity};
+    // A random soil is entered with the least ε∞ of its levels, to which RandomSoils adds the rest.
+    for (const int level : material.levels)
+      electric.epsilon_inf = std::min(electric.epsilon_inf, model.materials[level].permittivity);
     if (material.is_dispersive()) electric.shares = {{index, 1}};
     const ScalarMedium magnetic{material.permeability};
     entries_.push_back({.z = z_is_electric ? electric : magnetic,

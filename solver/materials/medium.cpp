@@ -6,6 +6,7 @@
 #include "solver/materials/conductor_walls.h"
 #include "solver/materials/in_plane.h"
 #include "solver/materials/point_shift.h"
+#include "solver/materials/random_soils.h"
 #include "solver/materials/thin_wires.h"
 #include "solver/materials/time_step_bound.h"
 #include "solver/materials/walls.h"
@@ -42,6 +43,7 @@ struct Medium::Parts {
   MaterialTable table;
   SurfaceImpedance impedance;
   ThinWires wires;
+  RandomSoils soils;
   std::vector<Material> materials;
   std::vector<int> stepped;
 
@@ -53,10 +55,13 @@ struct Medium::Parts {
         table(model, grid, drawing),
         impedance(model, grid, drawing, table, wire_depths(model, grid, found_wires)),
         wires(model, grid, drawing, impedance, found_wires),
+        soils(model, grid, table,
+              static_cast<int>(model.materials.size() + impedance.terms().size() + wires.terms().size())),
         materials(model.materials),
         stepped(materials_in_use(model)) {
     add_materials(impedance.terms());
     add_materials(wires.terms());
+    add_materials(soils.terms());
   }
 
   void add_materials(const std::vector<Material>& terms) {
@@ -82,6 +87,7 @@ struct Medium::Parts {
     if (only_z_varies || (!has_wall && geometry.is_uniform() && !wires.reach(geometry.cells()))) {
       set_z_where_mixed(block, geometry);
       set_uniform_in_plane(block, table[geometry.regions().front().local.base()]);
+      soils.vary(block, geometry);
     } else {
       PecScales pec = pec_scales(table, grid, geometry);
       const ConductorWalls walls(impedance, table, grid, drawing, geometry, cells, pec);
@@ -91,6 +97,7 @@ struct Medium::Parts {
       };
       const auto stiffness = set_in_plane(block, table, grid, geometry, pec, set_z);
       wires.add_to_z(block);
+      soils.vary(block, geometry);
       keep_time_step(block, stiffness, grid, courant, redistributes_epsilon() ? &pec : nullptr);
       walls.add_to(block);
     }
@@ -167,7 +174,8 @@ MediumBlock Medium::sample(const Rect& cells) const {
 std::optional<int> Medium::only_material(const Rect& cells) const {
   const Rect seen = parts_->core_for(cells).grown(kInPlaneMargin);
   if (parts_->wires.reach(seen)) return std::nullopt;
-  return only_material_near(parts_->drawing, parts_->grid, seen, parts_->reach());
+  const std::optional<int> material = only_material_near(parts_->drawing, parts_->grid, seen, parts_->reach());
+  return material && parts_->soils.is_random(*material) ? std::nullopt : material;
 }
 
 bool Medium::may_hold(const Rect& cells, const std::vector<bool>& materials) const {
@@ -213,8 +221,10 @@ const SurfaceImpedance& Medium::surface_impedance() const { return parts_->imped
 const ThinWires& Medium::thin_wires() const { return parts_->wires; }
 
 int Medium::material_at(Point point) const {
-  const Point place{place_in_drawing(parts_->grid.x, point.x), place_in_drawing(parts_->grid.y, point.y)};
-  return parts_->drawing.material_at(place);
+  const Grid& grid = parts_->grid;
+  const Point place{place_in_drawing(grid.x, point.x), place_in_drawing(grid.y, point.y)};
+  return parts_->soils.level_at(parts_->drawing.material_at(place),
+                                {grid.x.centre(0) + place.x * grid.x.step, grid.y.centre(0) + place.y * grid.y.step});
 }
 
 }  // namespace wavetile

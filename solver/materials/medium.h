@@ -5,7 +5,8 @@
 //   1. block_geometry.h   finds the edges near each cell.
 //   2. conformal_pec.h    scales the cells and links that pec cuts; conductor_walls.h and thin_wires.h adjust them.
 //   3. in_plane.h         sums the in-plane terms: from mixture.h, or else fitted_mesh.h or metal_strips.h.
-//   4. time_step_bound.h  raises the z field's ε∞ or μ wherever the time step would be unstable.
+//   4. random_soils.h     varies each random soil from point to point.
+//   5. time_step_bound.h  raises the z field's ε∞ or μ wherever the time step would be unstable.
 #pragma once
 
 #include <memory>
@@ -35,7 +36,7 @@ class Medium {
   [[nodiscard]] MediumBlock sample(const Rect& cells) const;
 
   // The material of `cells`, if nothing else is near enough to change their coefficients. It costs far less than
-  // sample().
+  // sample(). A random soil does not count as one material.
   [[nodiscard]] std::optional<int> only_material(const Rect& cells) const;
 
   // Whether a thin wire, or any of the model's materials that are marked in `materials`, may be near enough to change
@@ -49,15 +50,16 @@ class Medium {
   // They are in metres along the line, and rise. Some may be hidden, or outside the domain.
   [[nodiscard]] std::vector<double> edges_across(bool is_vertical, double position) const;
 
-  // The index of the material drawn at a point, which may be in the PML or another period.
+  // The index of the material drawn at a point, which may be in the PML or another period. In a random soil it is
+  // that of the level there.
   [[nodiscard]] int material_at(Point point) const;
 
   // Whether no field enters one of the model's materials: pec, or a conductor that is treated by its impedance.
   [[nodiscard]] bool is_impenetrable(int material) const;
   [[nodiscard]] bool is_impenetrable_at(Point point) const { return is_impenetrable(material_at(point)); }
 
-  // The materials that the fills and shares of blocks refer to: the model's, then the terms made for surface impedances
-  // and thin wires.
+  // The materials that the fills and shares of blocks refer to: the model's, then the terms made for surface
+  // impedances, thin wires and random soils.
   [[nodiscard]] const std::vector<Material>& materials() const;
   // The indices of the materials() that a block may name, in rising order.
   [[nodiscard]] const std::vector<int>& stepped_materials() const;

@@ -15,6 +15,16 @@ std::string geometry_key(const Model& model, std::size_t index) {
   return "geometry." + std::to_string(written);
 }
 
+namespace {
+
+// The level of a random soil that has the least ε∞, which need not be the driest.
+int fastest_level(const Model& model, int soil) {
+  return std::ranges::min(model.materials[soil].levels, {},
+                          [&](int level) { return model.materials[level].permittivity; });
+}
+
+}  // namespace
+
 std::vector<int> materials_in_use(const Model& model) {
   std::set<int> used{model.domain.background};
   for (const GeometryEntry& entry : model.geometry) {
@@ -26,6 +36,10 @@ std::vector<int> materials_in_use(const Model& model) {
     } else if (!map->materials.empty()) {
       used.insert({map->materials.front(), map->materials.back()});
     }
+  }
+  for (const int index : std::set(used)) {
+    const std::vector<int>& levels = model.materials[index].levels;
+    if (!levels.empty()) used.insert({levels.front(), levels.back(), fastest_level(model, index)});
   }
   return {used.begin(), used.end()};
 }
@@ -45,8 +59,9 @@ bool is_layered_along(const Model& model, bool along_x) {
         std::holds_alternative<GaussianBeamSpec>(source.kind) || std::holds_alternative<ModeSourceSpec>(source.kind);
     return !has_profile && spans(source.place);
   };
-  return !model.boundaries.is_centred() && std::ranges::all_of(model.geometry, is_layer) &&
-         std::ranges::all_of(model.sources, is_flat);
+  const auto is_random = [&](int material) { return !model.materials[material].levels.empty(); };
+  return !model.boundaries.is_centred() && std::ranges::none_of(materials_in_use(model), is_random) &&
+         std::ranges::all_of(model.geometry, is_layer) && std::ranges::all_of(model.sources, is_flat);
 }
 
 }  // namespace wavetile

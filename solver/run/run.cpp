@@ -10,6 +10,7 @@
 #include "solver/geometry/layout_report.h"
 #include "solver/geometry/stray_shapes.h"
 #include "solver/grid/pml_choice.h"
+#include "solver/ground/ground_report.h"
 #include "solver/model/bands.h"
 #include "solver/model/errors.h"
 #include "solver/model/interruption.h"
@@ -77,6 +78,7 @@ Run::Run(Model model, const Communicator& ranks, std::shared_ptr<const Discretiz
   report_pml(resolved, grid, forecast.notes, forecast.warnings);
   add_report(cell_choice, forecast);
   report_layouts(resolved, forecast.notes, forecast.warnings);
+  report_ground(resolved, grid, forecast.notes, forecast.warnings);
   report_tables(resolved, forecast.notes);
   report_stray_shapes(resolved, grid, forecast.warnings);
   parts_->add_reports_of_excitation();

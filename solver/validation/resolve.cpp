@@ -14,6 +14,7 @@
 #include "solver/model/si_prefix.h"
 #include "solver/model/wavelength.h"
 #include "solver/validation/checks.h"
+#include "solver/validation/resolve_ground.h"
 
 namespace wavetile {
 namespace {
@@ -86,10 +87,13 @@ void check_material(const Material& material) {
 }
 
 void check_shape(const Shape& shape, const std::string& key) {
-  if (const auto* rectangle = std::get_if<Rectangle>(&shape); rectangle != nullptr && !rectangle->place.is_area()) {
+  const auto check_thickness = [&](const auto* rectangle) {
+    if (rectangle == nullptr || rectangle->place.is_area()) return;
     throw InputError(key + (rectangle->place.fixes_x() ? ".x" : ".y"),
                      "a rectangle with no thickness draws nothing; give a range [low, high]");
-  }
+  };
+  check_thickness(std::get_if<Rectangle>(&shape));
+  check_thickness(std::get_if<RoughRectangle>(&shape));
   if (const PixelMap* map = map_in(shape); map != nullptr && !map->place.is_area()) {
     throw InputError(key + (map->place.fixes_x() ? ".x" : ".y"), "a map covers a rectangle; give a range [low, high]");
   }
@@ -167,6 +171,8 @@ void resolve(Model& model) {
   for (const Material& material : model.materials) check_material(material);
   check_geometry(model);
   check_lattice(model);
+  resolve_soils(model);
+  resolve_rough_rectangles(model);
   resolve_maps(model);
   resolve_monitors(model);
   check_waveforms(model);

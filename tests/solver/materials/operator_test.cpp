@@ -5,6 +5,7 @@
 #include <map>
 
 #include "solver/materials/cell_array.h"
+#include "solver/validation/resolve_ground.h"
 #include "tests/solver/materials/scenes.h"
 #include "tests/support/corners.h"
 
@@ -99,10 +100,21 @@ bool has_eigenvalues_above(double least, Eigen::MatrixXd matrix) {
   return matrix.allFinite() && matrix.llt().info() == Eigen::Success;
 }
 
+// The background and the glass become random soils, whose patterns vary from cell to cell.
+void make_random_soils(Model& model) {
+  const Fractal fine{.scales = {3 * kCell, 12 * kCell}};
+  model.materials[kGlass].soil = {.sand = 0.9, .water = {0, 0.4}, .fractal = fine};
+  model.materials[kBrine].soil = {.clay = 0.5, .water = {0, 0.1}, .fractal = fine};
+  model.domain.background = kBrine;
+  resolve_soils(model);
+}
+
 TEST(Medium, IsPositiveAndWithinTheCourantLimitInRandomScenes) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < 70; ++seed) {
     for (const Polarization polarization : kBothPolarizations) {
-      const Sampled sampled(random_scene(seed, polarization, kEveryBoundary, 8));
+      Model model = random_scene(seed, polarization, kEveryBoundary, 8);
+      if (seed >= 60) make_random_soils(model);
+      const Sampled sampled(model);
       const InPlaneEnergy energy(sampled);
       EXPECT_TRUE(has_eigenvalues_above(-1e-6, energy.of_fluxes())) << "seed " << seed;
       EXPECT_TRUE(has_eigenvalues_above(-0.9981, -energy.of_z())) << "seed " << seed;
@@ -137,10 +149,11 @@ void make_good_conductors(Model& model) {
 }
 
 TEST(Medium, GivesACellTheSameBitsInEveryBlockAndPeriod) {
-  for (unsigned seed = 0; seed < 30; ++seed) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
     for (const Polarization polarization : kBothPolarizations) {
       Model model = random_scene(seed, polarization, kEveryBoundary, seed % 20 < 3 ? 3 : 14);
-      if (seed >= 20) make_good_conductors(model);
+      if (seed / 10 == 2) make_good_conductors(model);
+      if (seed / 10 == 3) make_random_soils(model);
       const Grid grid = make_grid(model);
       const Medium medium(model, grid);
       const Index x = grid.x.is_periodic() ? 0 : 20, y = grid.y.is_periodic() ? 0 : 20;
