@@ -34,7 +34,8 @@ constexpr std::array kCommandGroups{
         "title domain domain_mode dx_dy_dz time_window time_step_stability_factor pml_cells include_file material "
         "add_dispersion_debye add_dispersion_drude add_dispersion_lorentz box cylinder cylindrical_sector "
         "triangle sphere plate edge waveform excitation_file hertzian_dipole magnetic_dipole rx rx_array "
-        "src_steps rx_steps snapshot"},
+        "voltage_source src_steps rx_steps snapshot soil_peplinski fractal_box add_surface_roughness "
+        "add_surface_water"},
     CommandGroup{"messages num_threads omp_threads output_dir", Handling::kIgnored,
                  "left out, since `wavetile run` has options for threads and output"},
     CommandGroup{"geometry_view geometry_objects_write", Handling::kIgnored,
@@ -42,11 +43,12 @@ constexpr std::array kCommandGroups{
     CommandGroup{"pml_cfs pml_formulation", Handling::kIgnored, "left out, since wavetile grades its own PML"},
     CommandGroup{"python end_python", Handling::kRefused,
                  "embedded Python is never run; have gprMax expand it with --write-processed, and import that file"},
-    CommandGroup{"soil_peplinski fractal_box add_surface_roughness add_surface_water add_grass material_range "
-                 "material_list",
-                 Handling::kRefused, "random and fractal media cannot be carried over; draw the ground with #box"},
-    CommandGroup{"voltage_source transmission_line", Handling::kRefused,
-                 "wavetile has no lumped circuit elements; drive the model with a #hertzian_dipole"},
+    CommandGroup{"add_grass", Handling::kRefused,
+                 "in 2D each blade would be an endless wall, which scatters far more than grass; remove it"},
+    CommandGroup{"material_range material_list", Handling::kRefused,
+                 "only a #soil_peplinski can be random; use one, or draw the medium as a map in the config"},
+    CommandGroup{"transmission_line", Handling::kRefused,
+                 "wavetile has no transmission lines; drive the model with a #voltage_source of the same resistance"},
     CommandGroup{"geometry_objects_read xdmf_geometry_file cone ellipsoid", Handling::kRefused,
                  "this geometry cannot be carried over; remove it, and draw it in the config"},
 };

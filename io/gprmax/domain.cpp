@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text/text.h"
 #include "solver/model/model.h"
 
 namespace wavetile::gprmax {
@@ -49,7 +50,8 @@ struct Side {
   [[nodiscard]] bool changes_within(const PlanarShape& section, Interval depths) const {
     const auto [near, far] = std::minmax({depth_of(section.extent[ours].low), depth_of(section.extent[ours].high)});
     const auto is_within = [&](double depth) { return depths.low < depth && depth < depths.high; };
-    const bool is_straight = section.command->name == "box" || section.command->name == "plate";
+    const bool is_straight =
+        std::ranges::count(split("box plate fractal_box add_surface_water", ' '), section.command->name) > 0;
     return is_straight ? is_within(near) || is_within(far) : near < depths.high && far > depths.low;
   }
 };
@@ -100,7 +102,12 @@ void add_domain(Node& root, const Script& script, const ModelGrid& grid, const S
     }
     // wavetile's Ez lies at the centre of a cell and gprMax's at a corner, so moving the edges by half a cell makes the
     // two grids coincide. That is not done on an axis with a conducting wall, which must stay where it is.
-    const bool meets_nodes = survey.takes_gprmax_grid() && !grid.is_te && pml[axis] > 0 && pml[axis + 3] > 0;
+    const bool meets_nodes = survey.needs_gprmax_nodes() && !grid.is_te && pml[axis] > 0 && pml[axis + 3] > 0;
+    if (survey.stiff_source != nullptr && (!meets_nodes || grid.plane_cell().x != grid.plane_cell().y)) {
+      survey.stiff_source->fail(
+          "with under 50 ohms it needs gprMax's own nodes, and so square cells and a PML on all four sides; give it "
+          "those, or use a #hertzian_dipole");
+    }
     const auto edge_at = [&](bool is_high) {
       const Side side{grid, ours, is_high, pml[is_high ? axis + 3 : axis]};
       if (side.pml == 0) add_entry(boundaries, name + (is_high ? "_max" : "_min"), text_node("pec"));

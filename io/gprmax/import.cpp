@@ -43,7 +43,8 @@ Imported import_model(const std::string& text, const ImportRequest& request) {
   const std::vector<PlanarShape> sections = sections_of(script, grid, materials, imported);
   Node geometry = cfg::list_node();
   for (const PlanarShape& section : sections) geometry.children.push_back(section.shape);
-  Survey survey(script, grid, request, imported);
+  Survey survey(script, grid, materials, request, imported);
+  std::ranges::copy(survey.resistors, std::back_inserter(geometry.children));
 
   Node root = mapping_of({{"polarization", text_node(grid.is_te ? "Hz" : "Ez")}});
   add_domain(root, script, grid, survey, sections, imported);

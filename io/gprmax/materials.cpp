@@ -97,8 +97,25 @@ Materials::Entry& Materials::named(const Command& command, std::size_t word) {
   return entries_[similar[0]];
 }
 
-std::string Materials::use(const Command& command, std::size_t word) {
-  Entry& entry = named(command, word);
+std::string Materials::use(const Command& command, std::size_t word) { return use(named(command, word)); }
+
+std::string Materials::use_or_define(const std::string& name, const Node& keys) {
+  if (entries_.contains(name)) return use(entries_[name]);
+  added_.try_emplace(name + " (gprMax)", keys);
+  return name + " (gprMax)";
+}
+
+// gprMax's names have no spaces, so a name with one is free.
+std::string Materials::add(const std::string& name, Node keys) {
+  std::string own_name = plain_name(name);
+  const bool is_reserved = std::ranges::count(split("vacuum air pec", ' '), lower_case(own_name)) > 0;
+  if (is_reserved || entries_.contains(own_name) || added_.contains(own_name))
+    own_name += fmt::format(" {}", added_.size() + 1);
+  added_[own_name] = std::move(keys);
+  return own_name;
+}
+
+std::string Materials::use(Entry& entry) {
   if (entry.definition != nullptr && entry.definition->number(3) != 0) {
     entry.definition->fail("magnetic loss cannot be carried over; set the fourth value to 0");
   }
@@ -122,6 +139,7 @@ Node Materials::to_node() const {
   for (const auto& [name, entry] : entries_) {
     if (entry.is_used) add_entry(mapping, entry.name, entry.keys);
   }
+  for (const auto& [name, keys] : added_) add_entry(mapping, name, keys);
   return mapping;
 }
 

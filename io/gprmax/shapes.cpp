@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/gprmax/ground.h"
 #include "io/text/text.h"
 
 namespace wavetile::gprmax {
@@ -21,12 +22,6 @@ constexpr double kSheetHalfWidth = 0.01;
 [[noreturn]] void refuse_missed_layer(const Command& command, const ModelGrid& grid) {
   command.fail(fmt::format("it does not fill the model's one layer of cells, from {} = 0 to {:g}; extend or remove it",
                            letter_of(grid.flat), grid.thickness()));
-}
-
-PlanarShape rectangle_section(Point low, Point high) {
-  return {
-      mapping_of({{"shape", text_node("rectangle")}, {"x", pair_node(low.x, high.x)}, {"y", pair_node(low.y, high.y)}}),
-      {{{low.x, high.x}, {low.y, high.y}}}};
 }
 
 PlanarShape circle_section(Point centre, double radius) {
@@ -203,7 +198,11 @@ std::vector<PlanarShape> sections_of(const Script& script, const ModelGrid& grid
                                      Imported& imported) {
   std::vector<PlanarShape> sections;
   std::map<std::string_view, std::vector<const Command*>> departures;
+  Ground ground(script, grid, materials, imported);
   for (const Command& command : script.commands()) {
+    if (command.name == "fractal_box") {
+      std::ranges::move(ground.sections_of(command, box_shape(command, grid, false)), std::back_inserter(sections));
+    }
     const auto* const kind = std::ranges::find(kObjectKinds, command.name, &ObjectKind::name);
     if (kind == kObjectKinds.end()) continue;
     const std::size_t word = material_word(command, *kind, grid, materials);

@@ -3,15 +3,9 @@
 
 #include "io/gprmax/materials.h"
 #include "io/gprmax/model_grid.h"
+#include "io/gprmax/planar_shape.h"
 
 namespace wavetile::gprmax {
-
-// The cross-section of an object in the model's layer of cells.
-struct PlanarShape {
-  Node shape;
-  std::array<Interval, 2> extent;  // along x and y
-  const Command* command = nullptr;
-};
 
 // Returns the shapes in the model's order. Adds a note to `imported` for those that gprMax discretises differently.
 std::vector<PlanarShape> sections_of(const Script& script, const ModelGrid& grid, Materials& materials,

@@ -1,4 +1,4 @@
-// Converts dipoles to current sources, receivers to probes, and their steps between traces to a sweep.
+// Converts dipoles and voltage sources to currents, receivers to probes, and their steps between traces to a sweep.
 #include "io/gprmax/survey.h"
 
 #include <spdlog/fmt/fmt.h>
@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "io/gprmax/planar_shape.h"
 #include "io/text/config_error.h"
 #include "io/text/text.h"
 
@@ -32,13 +33,19 @@ std::optional<double> shared_interval(const std::set<double>& times, double dt) 
 
 }  // namespace
 
-Survey::Survey(Script& script, const ModelGrid& grid, const ImportRequest& request, Imported& imported)
+Survey::Survey(Script& script, const ModelGrid& grid, Materials& materials, const ImportRequest& request,
+               Imported& imported)
     : grid_(&grid), traces_(request.traces), imported_(&imported) {
   const Point source_step = step_of(script.find("src_steps"));
   const Point receiver_step = step_of(script.find("rx_steps"));
   Waveforms waveforms(script, grid, request, imported);
   for (const char* name : {"hertzian_dipole", "magnetic_dipole"}) {
     for (const Command* command : script.all(name)) add_dipole(*command, waveforms, source_step);
+  }
+  for (const Command* command : script.all("voltage_source")) {
+    add_voltage_source(*command, waveforms, materials);
+    if (traces_ > 1 && source_step != Point{})
+      imported.notes.push_back(command->describe("it stays in place, since gprMax's #src_steps moves only dipoles"));
   }
   if (sharpest_ != nullptr) {
     imported.notes.push_back(sharpest_->describe(
@@ -98,21 +105,55 @@ void Survey::place(Node& item, const std::string& key, Point first, Point step, 
   }
 }
 
-// A gprMax dipole is a moment in one cell, located where its field component lies in that cell. The moment of a
-// Hertzian dipole is its current times the cell's length, so one along the flat axis is a line current.
 void Survey::add_dipole(const Command& command, Waveforms& waveforms, Point step) {
   command.require_words({5, 7}, "a polarisation, x, y, z, a waveform, and perhaps a start and a stop");
+  add_current(command, 4, waveforms, step, 1);
+}
+
+// gprMax's voltage source is its Norton equivalent: a current V / R, and a conductivity on its edge that makes up the
+// resistance R. Here that conductance lies in a small part of the edge's cell, so the cell keeps its own medium too.
+void Survey::add_voltage_source(const Command& command, Waveforms& waveforms, Materials& materials) {
+  constexpr double kShareOfSide = 0.02;
+  // In ohms. The grid loads a node with 1 to 50, which a hard source's stand-in must be far under.
+  constexpr double kHardResistance = 1e-3, kStiffResistance = 50;
+  command.require_words({6, 8}, "a polarisation, x, y, z, a resistance, a waveform, and perhaps a start and a stop");
+  if (grid_->is_te) command.fail("in a TE model a resistor cannot be put on one edge alone; use a #hertzian_dipole");
+  const bool is_hard = command.not_negative(4, "the resistance") == 0;
+  if (is_hard && command.words.size() == 8 && (command.number(6) > 0 || command.number(7) < grid_->window))
+    command.fail("a hard source, with no resistance, cannot be switched on or off; remove its start and its stop");
+  const double resistance = is_hard ? kHardResistance : command.number(4);
+  if (resistance < kStiffResistance) stiff_source = &command;
+  add_current(command, 5, waveforms, {}, 1 / resistance);
+
+  const Point at = grid_->in_plane(grid_->node(command, 1));
+  const Point half{kShareOfSide / 2 * grid_->plane_cell().x, kShareOfSide / 2 * grid_->plane_cell().y};
+  const double conductivity = grid_->thickness() / (resistance * 4 * half.x * half.y);
+  Node resistor = rectangle_section({at.x - half.x, at.y - half.y}, {at.x + half.x, at.y + half.y}).shape;
+  const Node keys = mapping_of({{"conductivity", number_node(conductivity)}, {"lumped", text_node("true")}});
+  add_entry(resistor, "material", text_node(materials.add("resistor", keys)));
+  if (resistors.empty()) {
+    imported_->notes.push_back(command.describe(
+        "it becomes a current and a resistor at one node; as in gprMax, its inductance depends on the cell size"));
+  }
+  resistors.push_back(std::move(resistor));
+}
+
+// A gprMax dipole is a moment in one cell, located where its field component lies in that cell. The moment of a
+// Hertzian dipole is its current times the cell's length, so one along the flat axis is a line current. `scale`
+// multiplies the waveform.
+void Survey::add_current(const Command& command, std::size_t waveform_word, Waveforms& waveforms, Point step,
+                         double scale) {
   const int axis = command.axis(0);
-  const bool is_electric = command.name == "hertzian_dipole";
+  const bool is_electric = command.name != "magnetic_dipole";
   if (!grid_->has_field(is_electric, axis)) {
     command.fail(fmt::format("in this 2D model it must point {} {}", axis == grid_->flat ? "across" : "along",
                              letter_of(grid_->flat)));
   }
-  const bool is_timed = command.words.size() == 7;
-  const double start = is_timed ? command.not_negative(5, "the start") : 0;
-  const double stop = is_timed ? command.number(6) : grid_->window;
+  const bool is_timed = command.words.size() > waveform_word + 1;
+  const double start = is_timed ? command.not_negative(waveform_word + 1, "the start") : 0;
+  const double stop = is_timed ? command.number(waveform_word + 2) : grid_->window;
   if (!(stop > start)) command.fail("it must stop after it starts");
-  ScaledWaveform scaled = waveforms.waveform_of(command, 4, {start, stop, is_electric ? 0.5 : 0});
+  ScaledWaveform scaled = waveforms.waveform_of(command, waveform_word, {start, stop, is_electric ? 0.5 : 0});
   if (scaled.jump > largest_jump_) {
     largest_jump_ = *scaled.jump;
     sharpest_ = &command;
@@ -125,7 +166,7 @@ void Survey::add_dipole(const Command& command, Waveforms& waveforms, Point step
   }
   // If y is the flat axis, the config's axes are gprMax's (x, z, y). That is a mirror image, which reverses H.
   const double moment = is_electric ? grid_->cell[axis] : grid_->flat == 1 ? -1 : 1;
-  scaled.amplitude *= moment / grid_->cell[grid_->flat];
+  scaled.amplitude *= scale * moment / grid_->cell[grid_->flat];
   if (axis != grid_->flat) add_entry(source, "component", text_node(grid_->field_name(is_electric, axis)));
   place(source, fmt::format("sources.{}", sources.children.size()), grid_->in_plane(at), step, command);
   if (scaled.amplitude != 1) add_entry(source, "amplitude", number_node(scaled.amplitude));

@@ -2,6 +2,7 @@
 // would integrate the field there, which makes sources and monitors reciprocal.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "solver/interpolation/interpolation.h"
 #include "solver/model/errors.h"
@@ -45,7 +46,9 @@ class Current final : public Source {
     const Grid& grid = scene_.grid;
     const double density = amplitude_ / (grid.x.step * grid.y.step);
     std::vector<SourceTerm> terms;
-    for (const auto& [point, weight] : integral_stencil(scene_, component_, x_, y_)) {
+    const Stencil in_resistor = resistor_stencil();
+    for (const auto& [point, weight] :
+         in_resistor.empty() ? integral_stencil(scene_, component_, x_, y_) : in_resistor) {
       const auto [x, y] = position_of(grid, point);
       terms.push_back({point, 0, density * weight * bloch_phase(grid.x, x_, x) * bloch_phase(grid.y, y_, y)});
     }
@@ -67,6 +70,26 @@ class Current final : public Source {
   [[nodiscard]] double end_time() const override { return waveform_.end_time(); }
 
  private:
+  // An Ez current at a point in a lumped resistor is shared among the z points as the resistor is, so that the two make
+  // a voltage source on any grid. The stencil is empty for any other current.
+  [[nodiscard]] Stencil resistor_stencil() const {
+    const Grid& grid = scene_.grid;
+    if (!x_.is_number() || !y_.is_number() || field_of(grid.polarization, component_) != Field::kEz) return {};
+    const int material = scene_.medium.material_at({x_.low, y_.low});
+    if (!scene_.model.materials[material].is_lumped) return {};
+    const Index i = std::llround(grid.x.index_at(x_.low)), j = std::llround(grid.y.index_at(y_.low));
+    const MediumBlock block = scene_.medium.sample(Rect{i, j, i + 1, j + 1}.grown(1));
+    const auto resistor = std::ranges::find(block.z.fills, material, &MaterialFill::material);
+    if (resistor == block.z.fills.end()) return {};
+    const double total = std::accumulate(resistor->fill.begin(), resistor->fill.end(), 0.0);
+    Stencil stencil;
+    for (Index n = 0; n < block.cells.area(); ++n) {
+      if (resistor->fill[n] != 0)
+        stencil.push_back({{component_, i - 1 + n % 3, j - 1 + n / 3}, resistor->fill[n] / total});
+    }
+    return stencil;
+  }
+
   [[nodiscard]] bool is_shorted(Point at) const {
     return std::ranges::all_of(point_stencil(scene_, component_, at), [&](const StencilTerm& term) {
       return std::abs(term.weight) < 1e-9 || scene_.medium.is_impenetrable_at(position_of(scene_.grid, term.point));

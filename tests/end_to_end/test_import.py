@@ -109,7 +109,7 @@ def test_a_te_model_radiates_as_a_magnetic_line_current():
     assert rms_share(field, line_current_field(WAVEFORMS["ricker"], times, 0.06) / (MU0 * C)**2 / 0.004) < 0.02
 
 
-def on_both_grids(kind, gate=(0, 1), conductor=None, size=50):
+def on_both_grids(kind, gate=(0, 1), conductor=None, size=50, resistance=None):
     """Our trace, and that on gprMax's grid, at the times of the second. Places are in cells."""
     def current(time, dt):
         return WAVEFORMS[kind](time - gate[0] + dt / 2) * (gate[0] <= time <= gate[1])
@@ -118,14 +118,15 @@ def on_both_grids(kind, gate=(0, 1), conductor=None, size=50):
         return f"{0.004 * i} {0.004 * j}"
 
     source, receiver = (size // 2 - 7, size // 2), (size // 2 + 8, size // 2)
+    command, ohms = ("hertzian_dipole", "") if resistance is None else ("voltage_source", resistance)
     model = (f"#domain: {at(size, size)} 0.004\n#dx_dy_dz: 0.004 0.004 0.004\n#time_window: 3.2e-9\n"
-             f"#waveform: {kind} 1 {F} w\n#hertzian_dipole: z {at(*source)} 0 w {gate[0]} {gate[1]}\n"
+             f"#waveform: {kind} 1 {F} w\n#{command}: z {at(*source)} 0 {ohms} w {gate[0]} {gate[1]}\n"
              f"#rx: {at(*receiver)} 0\n")
     if conductor:
         low, high = conductor[:2], conductor[2:]
         model += f"#{'edge' if low == high else 'box'}: {at(*low)} 0 {at(*high)} 0.004 pec\n"
     times, expected = corner_grid.trace(0.004, (size, size), 3.2e-9, current, source, receiver,
-                                        [conductor] if conductor else [])
+                                        [conductor] if conductor else [], resistance)
     return np.interp(times, *trace_of(model)), expected
 
 
@@ -141,6 +142,12 @@ def test_a_jump_or_a_corner_rings_as_on_gprmax_s_grid(kind, gate):
 def test_a_conductor_echoes_as_on_gprmax_s_grid(conductor):
     found, expected = np.subtract(on_both_grids("ricker", conductor=conductor), on_both_grids("ricker"))
     np.testing.assert_allclose(found, expected, atol=0.02 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("resistance", [200, 50, 2, 0])
+def test_a_voltage_source_radiates_as_on_gprmax_s_grid(resistance):
+    found, expected = on_both_grids("ricker", resistance=resistance)
+    np.testing.assert_allclose(found, expected, atol=0.005 * np.abs(expected).max())
 
 
 @pytest.mark.parametrize("name", ["2D_EzHxHy", "2D_ExHyHz", "cylinder_Ascan_2D"])

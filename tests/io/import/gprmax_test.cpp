@@ -20,6 +20,8 @@ using testing::ThrowsMessage;
 
 const std::string kFrame = "#domain: 0.2 0.1 0.002\n#dx_dy_dz: 0.002 0.002 0.002\n#time_window: 3e-9\n";
 const std::string kRadar = "#waveform: ricker 2 1e9 w\n#hertzian_dipole: z 0.05 0.06 0 w\n#rx: 0.07 0.06 0\n";
+const std::string kBox =
+    "#soil_peplinski: 0.5 0.4 1.6 2.66 0.01 0.25 soil\n#fractal_box: 0 0 0 0.2 0.04 0.002 1.5 3 1 1 20 soil b 42\n";
 
 Imported imported(const std::string& text, Index traces = 1, const std::map<std::string, std::string>& files = {}) {
   const auto read = [&](const std::filesystem::path& file) {
@@ -153,11 +155,50 @@ TEST(Gprmax, ReadsAFileAsPeopleSaveIt) {
   EXPECT_THAT(imported(kFrame + " #box: 0 0 0 1 1 1 pec\n").notes, testing::ElementsAre(HasSubstr("model.in:4: #box")));
 }
 
+TEST(Gprmax, DrawsAFractalBoxWithItsSoilRoughnessAndWater) {
+  const std::string text = kFrame + kRadar + kBox +
+                           "#add_surface_roughness: 0 0.04 0 0.1 0.04 0.002 1.2 1 1 0.03 0.044 b 7\n"
+                           "#add_surface_water: 0 0.04 0 0.1 0.04 0.002 0.036 b\n"
+                           "#cylinder: 0.1 0.03 0 0.1 0.03 0.002 0.004 pec\n";
+  EXPECT_THAT(imported(text).notes, testing::Contains(HasSubstr("the realisation differs")));
+  const Model model = model_of(text);
+  ASSERT_EQ(model.geometry.size(), 3);
+  EXPECT_EQ(std::get<Rectangle>(model.geometry[0].shape).place, (Place{Interval{0, 0.1}, Interval{0.03, 0.036}}));
+  EXPECT_NEAR(model.materials[model.geometry[0].material].permittivity_at(1e6).real(), 80.1, 1e-3);
+  const Roughness top{.range = Interval{-0.01, 0.004},
+                      .along = Interval{0, 0.1},
+                      .fractal = {.exponent = 2.4, .scales = {0.008, 0.05}, .seed = 7}};
+  EXPECT_EQ(std::get<RoughRectangle>(model.geometry[1].shape),
+            (RoughRectangle{{Interval{0, 0.2}, Interval{0, 0.04}}, {std::nullopt, std::nullopt, std::nullopt, top}}));
+  const Soil soil = *model.materials[model.geometry[1].material].soil;
+  EXPECT_EQ(std::tie(soil.sand, soil.clay, soil.bulk_density, soil.levels), std::tuple(0.5, 0.4, 1.6, 20));
+  EXPECT_EQ(soil.water, (Interval{0.01, 0.25}));
+  EXPECT_EQ(soil.weights, (std::array{3.0, 1.0}));
+  EXPECT_EQ(soil.fractal.exponent, 3);
+  EXPECT_EQ(soil.fractal.seed, 42);
+  EXPECT_EQ(model.geometry[2].material, kPec);
+}
+
+TEST(Gprmax, LeavesOutRoughnessThatDoesNothingToItsOneLayer) {
+  const std::string text = kFrame + kRadar + kBox + "#add_surface_roughness: 0 0 0 0.2 0.04 0 2 1 1 -0.001 0.001 b\n";
+  EXPECT_THAT(imported(text).notes, testing::Contains(HasSubstr("#add_surface_roughness: left out")));
+  EXPECT_TRUE(std::holds_alternative<Rectangle>(model_of(text).geometry[0].shape));
+}
+
 TEST(Gprmax, RefusesByNameAndLine) {
   for (const auto& [line, cause] : std::initializer_list<std::pair<std::string, std::string>>{
            {"#python:\nprint(1)\n#end_python:", "#python: embedded Python"},
-           {"#fractal_box: 0 0 0 1 1 1", "#fractal_box: random and fractal"},
-           {"#voltage_source: z 0 0 0 50 w", "#voltage_source:"},
+           {"#fractal_box: 0 0 0 1 1 1", "#fractal_box: expected two corners"},
+           {"#add_grass: 0 0.1 0 0.2 0.1 0.002 1.5 0.1 0.2 10 b", "#add_grass: in 2D each blade"},
+           {"#add_surface_water: 0 0.1 0 0.2 0.1 0.002 0.1 b", "#add_surface_water: no #fractal_box \"b\""},
+           {"#add_surface_water: 0 0.04 0 0.2 0.04 0.002 0.04 b\n" + kBox, "#add_surface_water: it needs"},
+           {"#add_surface_roughness: 0 0.03 0 0.2 0.03 0.002 1.5 1 1 0.02 0.04 b\n" + kBox,
+            "#add_surface_roughness: its corners must lie on one face"},
+           {"#add_surface_roughness: 0 0 0 0.2 0.04 0 1.5 1 1 0 0.002 b\n" + kBox,
+            "#add_surface_roughness: it lies on a face across z"},
+           {"#voltage_source: z 0.1 0.05 0 0 w 0 1e-9", "#voltage_source: a hard source"},
+           {"#voltage_source: z 0.1 0.05 0 0 w\n#pml_cells: 0\n" + kRadar, "#voltage_source: with under 50 ohms"},
+           {"#transmission_line: z 0 0 0 50 w", "#transmission_line:"},
            {"#cylnder: 1", "#cylnder: unknown command; did you mean \"cylinder\"?"},
            {"#box 0 0 0", "#box 0 0 0: a command needs a colon"},
            {"#box: 0 0 0 0,1 0.1 0.002 pec", "#box: \"0,1\" is not a number"},
