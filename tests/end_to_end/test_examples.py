@@ -40,6 +40,41 @@ def test_the_echo_of_the_pipe_comes_after_the_way_down_and_back(example):
     assert centre == pytest.approx(2 * (0.01 + index * (np.hypot(0.46, 0.05) - 0.06)) / LIGHT_SPEED, rel=0.03, abs=0)
 
 
+def echo_delays(spectra, time):
+    """When each envelope peaks, after 9 ns, counted from the centre of a Ricker wavelet of 500 MHz."""
+    return time[(np.abs(np.fft.ifft(spectra, len(time))) * (time > 9e-9)).argmax(axis=-1)] - np.sqrt(2) / 500e6
+
+
+def pipe_echo_in_mean_soil(position, time):
+    """Each way to the pipe's axis is a Sommerfeld integral, and the pipe reflects as a convex mirror."""
+    frequency = np.arange(1, 80)[:, None] / (len(time) * time[1])
+    k0 = 2 * np.pi * frequency / LIGHT_SPEED
+    soil = 5.59 + 2.28 / (1 - 2j * np.pi * frequency * 9.231e-12) + 0.0258j * 376.73 / k0
+    kx = k0 * np.linspace(-6, 6, 2000)
+    air, ground = np.sqrt(k0**2 - kx**2 + 0j), np.sqrt(soil * k0**2 - kx**2)
+    down, up = ((k0 * np.exp(1j * (kx * x + air * 0.04 + ground * 0.45)) / (air + ground)).sum(axis=1, keepdims=True)
+                for x in (position - 0.05, position + 0.05))
+    wavelet = frequency**2 * np.exp(-(frequency / 500e6)**2 + 2j * np.pi * frequency * np.sqrt(2) / 500e6)
+    return np.append(0, np.conj(wavelet * k0**1.5 * down * up * np.exp(-2j * k0 * np.sqrt(soil) * 0.04)))
+
+
+def test_the_hyperbola_under_rough_ground_is_on_average_that_of_the_mean_soil(example):
+    def delays(*words):
+        data = example("rough_ground", *words)
+        return echo_delays(np.fft.rfft(data["receiver/Ez"]), data["receiver/time"])
+
+    time = np.arange(4000) * 1e-11
+    apex, side = (echo_delays(pipe_echo_in_mean_soil(position, time), time) for position in (0, 0.3))
+    positions = "{parameters.position: [0 cm, 30 cm]}"
+    flat = delays("--set", f"sweep={positions}", "--set", "materials.loam.soil.water=0.08",
+                  "--set", "geometry.0.top.rms=0")
+    assert flat[0] == pytest.approx(apex, rel=0.01, abs=0)
+    assert flat[1] - flat[0] == pytest.approx(side - apex, rel=0.05, abs=0)
+    # A delay varies by about 0.2 ns from seed to seed, so this is three standard errors.
+    rough = delays("--set", f"sweep=[{{parameters.seed: [1, 2, 3, 4, 5, 6]}}, {positions}]")
+    np.testing.assert_allclose(rough.mean(axis=0), [apex, side], atol=0.25e-9)
+
+
 @pytest.mark.parametrize("wavelength", [0.6e-6, 0.8e-6])
 def test_the_double_slit_is_dark_where_the_paths_differ_by_half_a_wavelength(example, wavelength):
     data = example("line_spectrum")
