@@ -119,6 +119,20 @@ def slab_index(wavenumber: float, width: float, core: float, cladding: float, po
     return optimize.brentq(mismatch, cladding, core, xtol=1e-14)
 
 
+def supermode_indices(wavenumber: float, width: float, gap: float, core: float, cladding: float,
+                      polarization: str) -> tuple[float, float]:
+    """The effective indices of the first even and odd modes of two equal slabs."""
+    ratio = 1 if polarization == "Ez" else (core / cladding) ** 2
+
+    def mismatch(index: float, parity: int) -> float:
+        inside, outside = np.sqrt(core ** 2 - index ** 2), np.sqrt(index ** 2 - cladding ** 2)
+        facing = outside * np.tanh(wavenumber * outside * gap / 2) ** parity
+        return wavenumber * inside * width - np.arctan2(ratio * outside, inside) - np.arctan2(ratio * facing, inside)
+
+    even, odd = (optimize.brentq(mismatch, cladding + 1e-9, core, args=(parity,), xtol=1e-14) for parity in (1, -1))
+    return even, odd
+
+
 def disk_resonance(order: int, index: float, polarization: str) -> complex:
     """ka of a disk's first whispering-gallery mode with 2 × order nodes round its rim. Q is -Re ka / (2 Im ka)."""
     def mismatch(size: complex) -> complex:

@@ -24,7 +24,8 @@ Action declare_export(CLI::App& command) {
   };
   command.add_option_function<std::string>("--format", set_format, "csv (the default), touchstone or gprmax")
       ->type_name("FORMAT");
-  command.add_option("--monitor", request->monitors, "Only this monitor; may be repeated, and sets the order of ports")
+  command
+      .add_option("--monitor", request->monitors, "Only this monitor or port; may be repeated, and orders the ports")
       ->type_name("NAME")
       ->allow_extra_args(false)
       ->take_all();

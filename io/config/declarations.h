@@ -32,6 +32,7 @@ void declare_kind(Keys& keys, MaterialMap& map);
 void declare_source(Keys& keys, SourceSpec& source);
 void declare_waveform(Keys& keys, WaveformSpec& waveform);
 void declare_monitor(Keys& keys, MonitorSpec& monitor);
+void declare_s_matrix(Keys& keys, SMatrixSpec& s_matrix);
 
 void declare_place(Keys& keys, Place& place);
 void declare_window(Keys& keys, WindowKind& window, std::string_view help);

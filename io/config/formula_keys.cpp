@@ -67,6 +67,7 @@ void declare_figure(Keys& keys, FigureSpec& figure) {
 struct FigureNames {
   const Formulas& formulas;
   std::vector<std::string> figures, owners;
+  bool has_inputs = false;  // beside an S-matrix, a monitor's name may have an input's label after it
 
   [[nodiscard]] bool defines(std::string_view name) const {
     return formulas.defines(name) || std::ranges::count(figures, name) > 0;
@@ -91,7 +92,9 @@ struct FigureNames {
 
   void require_dataset(const std::string& name) const {
     const std::string owner = name.substr(0, name.find('.'));
-    const bool has_owner = std::ranges::count(owners, owner) > 0;
+    const bool has_owner = std::ranges::any_of(owners, [&](const std::string& known) {
+      return owner == known || (has_inputs && owner != name && owner.starts_with(known + "_"));
+    });
     if (has_owner && owner != name) return;
     if (has_owner) throw OperandError(fmt::format("name one of its datasets, as in {}.frequency", owner));
     if (owner != name) {
@@ -113,7 +116,8 @@ struct FigureList {
     FigureNames names{*entry.formulas};
     for (const Node& figure : entry.node->children) names.figures.push_back(figure.key);
     for (const MonitorSpec& monitor : entry.model->monitors) names.owners.push_back(monitor.name);
-    if (entry.model->s_matrix) names.owners.emplace_back("s_matrix");
+    names.has_inputs = entry.model->s_matrix.has_value();
+    if (names.has_inputs) names.owners.emplace_back("s_matrix");
     for (std::size_t n = 0; n < entry.size(); ++n) figures.push_back(read_figure(entry.child(n), names));
   }
 

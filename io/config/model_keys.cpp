@@ -103,6 +103,8 @@ void declare_model(Keys& keys, Model& model) {
   declare_geometry(keys, model);
   keys.optional("sources", model.sources, List<Record<SourceSpec>>{{"Source", declare_source}}, "none",
                 "What drives the fields.");
+  keys.optional("s_matrix", model.s_matrix, Record<SMatrixSpec>{"S-matrix", declare_s_matrix}, "none",
+                "In place of `sources`: feeds each port in turn, and gives the [S-parameters](s_matrix.md).");
   keys.optional("monitors", model.monitors, Named<MonitorSpec>{{"Monitor", declare_monitor}}, "none",
                 "What to record. A name takes letters, digits, `_` and `-`, and cannot be `grid`.");
   declare_figures(keys, model);

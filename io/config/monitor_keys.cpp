@@ -4,6 +4,15 @@
 #include "solver/monitors/table/monitor_table.h"
 
 namespace wavetile::cfg {
+namespace {
+
+struct InputLabel {
+  static void read(const Entry& entry, std::string& label) { label = entry.text("a port's name"); }
+  static Node write(const std::string& label, const Model& /*model*/) { return text_node(label); }
+  static TypeDoc doc(Catalog& /*catalog*/) { return {"name", R"("type": ["string", "number"])"}; }
+};
+
+}  // namespace
 
 void declare_monitor(Keys& keys, MonitorSpec& monitor) {
   const std::span<const MonitorType> types = monitor_types();
@@ -14,6 +23,8 @@ void declare_monitor(Keys& keys, MonitorSpec& monitor) {
   if (!monitor.kind.has_type_of(defaults)) monitor.kind = defaults;
 
   declare_place(keys, monitor.place);
+  keys.optional("input", monitor.input, InputLabel{}, "each in turn",
+                "Beside an `s_matrix`: the [one input](s_matrix.md#fields-and-other-monitors) whose run it records.");
   ParameterKeys parameters(keys);
   monitor.kind.declare(parameters);
 }

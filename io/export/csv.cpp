@@ -5,13 +5,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <ostream>
 
 #include "io/export/formats.h"
+#include "io/export/stored_s_matrix.h"
 #include "solver/monitors/frequency/diffraction_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
 #include "solver/monitors/radiation/far_field_monitor.h"
+#include "solver/s_matrix/inputs.h"
 
 namespace wavetile {
 namespace {
@@ -71,21 +72,26 @@ class SweptColumns {
   std::vector<std::string> headings_;
 };
 
-constexpr std::string_view kModeAxis = "mode";  // the only axis that has no dataset; it counts from 1
+constexpr std::string_view kModeAxis = "mode";
 
-// The table of the datasets in `group`. A dataset with fewer dimensions than there are axes varies along the first
-// ones.
+// The table of the datasets in `group`, or of only those in `chosen` with their errors. A dataset with fewer dimensions
+// than there are axes varies along the first ones. An axis is a dataset's path, or else a heading: kModeAxis counts
+// from 1, and any other has the labels of an S-matrix's inputs.
 class CsvTable {
  public:
-  CsvTable(SavedResult& result, const std::string& group, const std::vector<std::string>& axes) : result_(result) {
+  CsvTable(SavedResult& result, const std::string& group, const std::vector<std::string>& axes,
+           const std::vector<std::string>& chosen = {})
+      : result_(result), axis_names_(axes) {
     for (const std::string& name : result.file().children(group)) {
       const std::string path = fmt::format("{}/{}", group, name);
       if (!result.file().is_dataset(path) || std::ranges::count(axes, path) > 0) continue;
+      const auto is_named = [&](const std::string& other) { return name == other || name == other + "_error"; };
+      if (!chosen.empty() && std::ranges::none_of(chosen, is_named)) continue;
       const Extents own = values_.emplace_back(result.array(path)).extents();
       if (own.size() > extents_.size()) extents_ = own;
     }
     for (const std::string& axis : axes) {
-      axes_.push_back(axis == kModeAxis ? std::nullopt : std::optional(result.array(axis)));
+      axes_.push_back(axis.starts_with('/') ? std::optional(result.array(axis)) : std::nullopt);
     }
     // An unfinished result's datasets may differ in length.
     for (const PointArray& value : values_) extents_[0] = std::min(extents_[0], value.extents()[0]);
@@ -98,9 +104,8 @@ class CsvTable {
   void write(std::ostream& stream) const {
     const SweptColumns swept(result_);
     std::vector<std::string> headings = swept.headings();
-    for (const std::optional<PointArray>& axis : axes_) {
-      headings.push_back(axis ? csv_heading(last_name_of(axis->layout().path), axis->layout().units)
-                              : std::string(kModeAxis));
+    for (std::size_t n = 0; n < axes_.size(); ++n) {
+      headings.push_back(csv_heading(last_name_of(axis_names_[n]), axes_[n] ? axes_[n]->layout().units : ""));
     }
     for (const PointArray& value : values_) {
       const DatasetLayout& layout = value.layout();
@@ -110,7 +115,7 @@ class CsvTable {
     }
     stream << fmt::format("{}\n", fmt::join(headings, ","));
     for (Index point = 0; point < result_.points() && stream; ++point) {
-      write_point(stream, result_.indices_of(point), swept.cells(result_.indices_of(point)));
+      write_point(stream, point, swept.cells(result_.indices_of(point)));
     }
   }
 
@@ -142,32 +147,46 @@ class CsvTable {
     return {type, {reals.begin(), reals.end()}};
   }
 
-  [[nodiscard]] std::vector<std::vector<double>> read_axes(const Extents& indices) const {
-    std::vector<std::vector<double>> axes;
-    for (const std::optional<PointArray>& axis : axes_) {
-      axes.push_back(axis ? axis->read<double>(indices) : std::vector<double>(extents_[axes.size()]));
-      if (!axis) std::iota(axes.back().begin(), axes.back().end(), 1);
+  // The cells of each axis, each followed by a comma. A cell is empty where it is only padding, which a sweep adds to
+  // points that are shorter than its longest.
+  using AxisCells = std::vector<std::vector<std::string>>;
+
+  [[nodiscard]] AxisCells read_axes(Index point) const {
+    AxisCells axes(axes_.size());
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      if (axes_[n]) {
+        for (const double position : axes_[n]->read<double>(result_.indices_of(point))) {
+          axes[n].push_back(std::isnan(position) ? "" : fmt::format("{},", position));
+        }
+      } else if (axis_names_[n] == kModeAxis) {
+        for (Index mode = 1; mode <= extents_[n]; ++mode) axes[n].push_back(fmt::format("{},", mode));
+      } else {
+        for (const auto& [name, mode] : stored_ports(result_, point)) {
+          axes[n].push_back(csv_text(input_label(name, mode)) + ",");
+        }
+      }
+      axes[n].resize(extents_[n]);
     }
     return axes;
   }
 
-  // Appends the row's position on each axis. Returns false if the row is only padding, which a sweep adds to points
-  // that are shorter than its longest.
-  bool append_axes(std::string& line, const std::vector<std::vector<double>>& axes, Index row) const {
+  // Appends the row's position on each axis. Returns false if the row is only padding.
+  bool append_axes(std::string& line, const AxisCells& axes, Index row) const {
     Index stride = count_of(extents_);
     for (std::size_t n = 0; n < axes.size(); ++n) {
       stride /= extents_[n];
-      const double position = axes[n][row / stride % extents_[n]];
-      if (std::isnan(position)) return false;
-      line += fmt::format("{},", position);
+      const std::string& cell = axes[n][row / stride % extents_[n]];
+      if (cell.empty()) return false;
+      line += cell;
     }
     return true;
   }
 
-  void write_point(std::ostream& stream, const Extents& indices, const std::string& swept_cells) const {
+  void write_point(std::ostream& stream, Index point, const std::string& swept_cells) const {
     constexpr Index kRowsInABlock = 1 << 16;
     if (count_of(extents_) == 0) return;
-    const std::vector<std::vector<double>> axes = read_axes(indices);
+    const Extents indices = result_.indices_of(point);
+    const AxisCells axes = read_axes(point);
     const Index rows_a_step = count_of(extents_) / extents_[0], steps = ceil_div(kRowsInABlock, rows_a_step);
     for (Index first = 0; first < extents_[0]; first += steps) {
       const Index count = std::min(steps, extents_[0] - first), rows = count * rows_a_step;
@@ -185,6 +204,7 @@ class CsvTable {
   }
 
   SavedResult& result_;
+  std::vector<std::string> axis_names_;
   std::vector<std::optional<PointArray>> axes_;
   std::vector<PointArray> values_;
   Extents extents_;
@@ -200,11 +220,28 @@ std::vector<std::string> later_axes(const MonitorSpec& monitor, const hdf5::File
   return axes;
 }
 
+std::vector<ExportFile> s_matrix_tables(SavedResult& result) {
+  const auto table = [&](const char* part, std::vector<std::string> axes, const std::vector<std::string>& chosen) {
+    axes.insert(axes.begin(), std::string(kSMatrixGroup) + "/frequency");
+    const auto write = [&result, axes, chosen](const std::filesystem::path& file) {
+      write_text(file, [&](std::ostream& stream) { CsvTable(result, kSMatrixGroup, axes, chosen).write(stream); });
+    };
+    return ExportFile{part, ".csv", write};
+  };
+  return {table(".s_matrix", {"to", "from"}, {"s"}),
+          table(".s_matrix.inputs", {"input"}, {"neff", "group_index", "loss", "lost", "reciprocity"})};
+}
+
 }  // namespace
 
 std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& request) {
   std::vector<ExportFile> files;
-  for (const MonitorSpec& monitor : result.monitors(request.monitors)) {
+  std::vector<std::string> names = request.monitors;
+  if (has_s_matrix(result) && (names.empty() || std::erase(names, "s_matrix") > 0)) {
+    files = s_matrix_tables(result);
+    if (request.monitors.empty() ? !result.file().contains("/monitors") : names.empty()) return files;
+  }
+  for (const MonitorSpec& monitor : result.monitors(names)) {
     const std::vector<std::string> later = later_axes(monitor, result.file());
     if (later.size() == 2 && request.monitors.empty()) continue;
     const auto add_table = [&](const std::string& group, const char* first_axis, const std::string& part) {

@@ -40,6 +40,20 @@ void remove_what_needs_files(cfg::Node& root) {
   }
 }
 
+// Beside an S-matrix, a monitor that names no input is stored as NAME_LABEL for each input. The labels are taken from
+// the file, since found ports may differ between the points of a sweep.
+std::vector<MonitorSpec> stored_for_inputs(const std::vector<MonitorSpec>& monitors, const hdf5::File& file) {
+  std::vector<MonitorSpec> stored;
+  for (const std::string& name : file.contains("/monitors") ? file.children("/monitors") : std::vector<std::string>()) {
+    const auto matched_length = [&](const MonitorSpec& monitor) {
+      return (monitor.input ? name == monitor.name : name.starts_with(monitor.name + "_")) ? monitor.name.size() : 0;
+    };
+    const auto owner = std::ranges::max_element(monitors, {}, matched_length);
+    if (owner != monitors.end() && matched_length(*owner) > 0) stored.emplace_back(*owner).name = name;
+  }
+  return stored;
+}
+
 }  // namespace
 
 SavedResult::SavedResult(const std::filesystem::path& path)
@@ -60,7 +74,8 @@ Model SavedResult::model_at(Index point) const {
 }
 
 std::vector<MonitorSpec> SavedResult::monitors(const std::vector<std::string>& names) const {
-  std::vector<MonitorSpec> all = model_at(0).monitors;
+  const Model model = model_at(0);
+  std::vector<MonitorSpec> all = model.s_matrix ? stored_for_inputs(model.monitors, file_) : model.monitors;
   std::erase_if(all, [&](const MonitorSpec& monitor) { return !file_.contains(monitor.group()); });
   if (all.empty()) refuse("it holds no monitor's results");
   if (names.empty()) return all;

@@ -67,7 +67,7 @@ class SMatrixReader {
       std::vector<Complex>& column = matrix_.columns[*excitation.port];
       if (!column.empty()) {
         result_.refuse(fmt::format("two points of the sweep feed {}; sweep the source once over the ports",
-                                   matrix_.ports[*excitation.port].monitor));
+                                   matrix_.ports[*excitation.port].name));
       }
       for (std::size_t f = 0; f < matrix_.frequencies.size(); ++f) {
         for (std::size_t i = 0; i < count; ++i)
@@ -87,7 +87,7 @@ class SMatrixReader {
   [[nodiscard]] int outward_sign(std::size_t port) const {
     double positive = 0, negative = 0;
     for (const DrivenRun& excitation : excitations_) {
-      if (excitation.port && matrix_.ports[*excitation.port].monitor == matrix_.ports[port].monitor)
+      if (excitation.port && matrix_.ports[*excitation.port].name == matrix_.ports[port].name)
         return -excitation.inward;
       positive += power_in(excitation.waves[port].positive);
       negative += power_in(excitation.waves[port].negative);

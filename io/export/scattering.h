@@ -7,7 +7,7 @@
 namespace wavetile {
 
 struct Port {
-  std::string monitor;
+  std::string name;  // of its monitor, or of the S-matrix's port
   int mode = 1;
 };
 

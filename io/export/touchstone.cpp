@@ -3,11 +3,13 @@
 #include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ostream>
 
 #include "io/export/formats.h"
 #include "io/export/scattering.h"
+#include "io/export/stored_s_matrix.h"
 
 namespace wavetile {
 namespace {
@@ -19,13 +21,24 @@ std::string touchstone_comment(std::string text) {
 }
 
 std::string port_name(const SMatrix& matrix, std::size_t port) {
-  return fmt::format("{} ({}, mode {})", port + 1, matrix.ports[port].monitor, matrix.ports[port].mode);
+  return fmt::format("{} ({}, mode {})", port + 1, matrix.ports[port].name, matrix.ports[port].mode);
 }
 
 std::string unfed_ports(const SMatrix& matrix) {
   std::vector<std::string> names;
   for (std::size_t port = 0; port < matrix.ports.size(); ++port) {
     if (matrix.columns[port].empty()) names.push_back(port_name(matrix, port));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+// Sets each NaN to 0, and names the ports in whose columns there were any.
+std::string zero_unknown_values(SMatrix& matrix) {
+  const auto is_unknown = [](Complex value) { return std::isnan(std::norm(value)); };
+  std::vector<std::string> names;
+  for (std::size_t port = 0; port < matrix.ports.size(); ++port) {
+    if (std::ranges::any_of(matrix.columns[port], is_unknown)) names.push_back(port_name(matrix, port));
+    std::ranges::replace_if(matrix.columns[port], is_unknown, Complex());
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }
@@ -43,7 +56,7 @@ std::string touchstone_head(const SMatrix& matrix, const SavedResult& result) {
     const std::string missing = fmt::format(": NOT FED, so S(i,{}) was not simulated and is written as 0", port + 1);
     head += touchstone_comment("At port " + port_name(matrix, port) + (matrix.columns[port].empty() ? missing : ""));
   }
-  return head + "# Hz S RI R 50\n";
+  return head;
 }
 
 // The format lists a two-port matrix by columns on one line. Larger ones go by rows, each starting a new line, with at
@@ -68,7 +81,8 @@ void write_matrices(std::ostream& stream, const SMatrix& matrix) {
 
 std::vector<ExportFile> touchstone_files(SavedResult& result, const ExportRequest& request) {
   std::vector<ExportFile> files;
-  for (SMatrix& matrix : s_matrices_of(result, request.monitors)) {
+  const auto read_matrices = has_s_matrix(result) ? stored_s_matrices : s_matrices_of;
+  for (SMatrix& matrix : read_matrices(result, request.monitors)) {
     const std::string unfed = unfed_ports(matrix);
     if (!unfed.empty() && !request.zeroes_missing) {
       result.refuse(
@@ -76,12 +90,23 @@ std::vector<ExportFile> touchstone_files(SavedResult& result, const ExportReques
                       "source over all ports, choose those that are fed with --monitor, or give --zero-missing",
                       unfed));
     }
+    const std::string unknown = zero_unknown_values(matrix);
+    if (!unknown.empty() && !request.zeroes_missing) {
+      result.refuse(
+          fmt::format("some S-parameters from port {} are NaN, and a Touchstone file has no way to leave them out; "
+                      "choose other ports with --monitor, or give --zero-missing",
+                      unknown));
+    }
     ExportFile& file =
         files.emplace_back(ExportFile{fmt::format(".{}", files.size()), fmt::format(".s{}p", matrix.ports.size())});
     if (!unfed.empty()) file.warning = fmt::format("no run feeds port {}, whose S-parameters are written as 0.", unfed);
-    file.write = [&result, matrix = std::move(matrix)](const std::filesystem::path& path) {
-      write_text(path,
-                 [&](std::ostream& stream) { write_matrices(stream << touchstone_head(matrix, result), matrix); });
+    std::string head = touchstone_head(matrix, result);
+    if (!unknown.empty()) {
+      file.warning = fmt::format("the S-parameters from port {} that are NaN are written as 0.", unknown);
+      head += touchstone_comment("NOT KNOWN: " + file.warning);
+    }
+    file.write = [head, matrix = std::move(matrix)](const std::filesystem::path& path) {
+      write_text(path, [&](std::ostream& stream) { write_matrices(stream << head << "# Hz S RI R 50\n", matrix); });
     };
   }
   return files;

@@ -33,6 +33,7 @@ class PointTable {
     const auto* number = std::get_if<double>(&attribute.value);
     if (text != nullptr && path == "/device") devices_.insert(*text);
     if (text != nullptr && texts_.contains(path)) texts_[path][point] = *text;
+    if (text != nullptr && attribute.path != "/") group_texts_[{attribute.path, attribute.name}].insert(*text);
     if (whole != nullptr && wholes_.contains(path)) wholes_[path][point] = *whole;
     // Timings are left out, so that the datasets are the same however the sweep was run.
     if (number != nullptr && !path.ends_with("_seconds")) {
@@ -46,6 +47,13 @@ class PointTable {
     for (const auto& [path, wholes] : wholes_) result.sink().put(group + path, extents_, "1", wholes);
     for (const auto& [path, numbers] : numbers_) {
       result.sink().put(group + path, extents_, path == "/dt" || path.ends_with("/time") ? "s" : "1", numbers);
+    }
+  }
+
+  // Call it once the datasets exist.
+  void write_shared_texts(ResultFile& result) const {
+    for (const auto& [place, texts] : group_texts_) {
+      if (texts.size() == 1) result.sink().set_attribute(place.first, place.second, *texts.begin());
     }
   }
 
@@ -91,6 +99,8 @@ class PointTable {
   std::map<std::string, std::vector<Index>> wholes_;
   std::map<std::string, std::vector<double>> numbers_;
   std::set<std::string> devices_;
+  // The texts of each path and name, such as an S-matrix's labels. One that all points share stays an attribute.
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> group_texts_;
 };
 
 void write_swept_keys(const Sweep& sweep, ResultFile& result) {
@@ -128,6 +138,7 @@ RootAttributes merge_points(const Sweep& sweep, const PointStore& store, const S
     const bool is_complete = point != points.end() && point->second.is_complete();
     stacker.write(sweep.indices_of(number), is_complete ? store.open(point->second).get() : nullptr, result.sink());
   }
+  table.write_shared_texts(result);
   RootAttributes attributes = table.summary();
   attributes.emplace_back("stepping_seconds", working_seconds(points));
   if (const auto shortfall = table.shortfall(sweep)) attributes.emplace_back("error", *shortfall);

@@ -34,11 +34,13 @@ int sign_of_first_lobe(const Mode& mode) {
   return mode.z[top].real() < 0 ? -1 : 1;
 }
 
-std::array<Complex, 2> port_wave_factors(const GuidePort& port, const Mode& mode, double distance) {
-  const Complex scale =
-      static_cast<double>(sign_of_first_lobe(mode)) * std::sqrt(unconjugated_power(mode, port.mode_step()));
-  const double along_guide = distance / std::cos(port.angle() * kPi / 180);
-  const Complex advance = std::exp(Complex(0, along_guide) * port.wavenumber(mode));
+std::array<Complex, 2> port_wave_factors(const GuidePort& port, const Mode& mode, double distance, double cell) {
+  const double cosine = std::cos(port.angle() * kPi / 180);
+  // On the grid E and H are half a cell apart. The amplitudes have only the real part of the factor that this gives.
+  const Complex staggering = std::cos(port.wavenumber(mode) * cosine * cell / 2.0);
+  const Complex power = unconjugated_power(mode, port.mode_step()) * staggering / staggering.real();
+  const Complex scale = static_cast<double>(sign_of_first_lobe(mode)) * std::sqrt(power);
+  const Complex advance = std::exp(Complex(0, distance / cosine) * port.wavenumber(mode));
   return {scale * advance, scale / advance};
 }
 

@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "solver/s_matrix/s_matrix_job.h"
+
 namespace wavetile {
 
 std::unique_ptr<Composite> composite_of(const Model& model) {
@@ -10,6 +12,7 @@ std::unique_ptr<Composite> composite_of(const Model& model) {
   using Maker = std::unique_ptr<Composite> (*)(const Model&);
   const std::vector<Maker> kinds{
       // One line for each kind.
+      make_s_matrix_job,
   };
   for (const Maker make : kinds) {
     if (std::unique_ptr<Composite> composite = make(model)) return composite;

@@ -83,3 +83,16 @@ def png(pixels, depth=8, palette=None, size=None):
             + chunk(b"gAMA", struct.pack(">I", 70000))
             + (chunk(b"PLTE", bytes(palette)) if palette else b"")
             + chunk(b"IDAT", zlib.compress(b"".join(b"\0" + line.tobytes() for line in lines))) + chunk(b"IEND", b""))
+
+
+def coupler_gap(x):
+    """The gap in nm between the guides of configs/directional_coupler.gds: 2.2 µm straight, then cosine S-bends."""
+    return 200 + 350 * (1 - np.cos(np.pi * np.clip((np.abs(x) - 1100) / 6000, 0, 1)))
+
+
+def directional_coupler():
+    """The bytes of that file: a guide 400 nm wide, and its mirror image."""
+    bend = np.linspace(1100, 7100, 41)
+    x = np.concatenate([[-7500], -bend[::-1], bend, [7500]])
+    arm = path([(round(along), round(gap / 2 + 200)) for along, gap in zip(x, coupler_gap(x))], 400)
+    return gds(arm=arm, coupler=reference("arm") + reference("arm", flags=MIRROR))

@@ -1,6 +1,7 @@
 """The shipped configs are valid, and show what their comments and their pages say."""
 import sys
 
+import layout_files
 import numpy as np
 import pytest
 from program import ROOT, datasets, run, wavetile
@@ -133,6 +134,20 @@ def test_the_bend_radiates_a_third_and_reflects_next_to_nothing(example):
     data = example("waveguide_bend")
     assert np.abs(data["output/forward"][15, 0]) ** 2 == pytest.approx(0.68, abs=0.01)
     assert np.abs(data["reflected/forward"]).max() ** 2 < 1e-4
+
+
+def test_the_coupler_splits_the_light_as_its_supermodes_beat(example):
+    assert (CONFIGS / "directional_coupler.gds").read_bytes() == layout_files.directional_coupler()
+    data = example("directional_coupler")
+    s, x = data["s_matrix/s"][::10], np.linspace(-7500, 7500, 101)
+    for matrix, k in zip(s, 1e-9 * wavenumbers(data["s_matrix/frequency"][::10])):
+        even, odd = np.transpose([closed_forms.supermode_indices(k, 400, gap, 2.85, 1.444, "Hz")
+                                  for gap in layout_files.coupler_gap(x)])
+        beat = k * (even - odd).sum() * (x[1] - x[0]) / 2
+        assert np.arctan(abs(matrix[3, 0] / matrix[2, 0])) == pytest.approx(beat, rel=0.06)
+    np.testing.assert_allclose(np.angle(s[:, 3, 0] / s[:, 2, 0], deg=True), 90, atol=1)
+    assert np.abs(s[:, :2, :2]).max() ** 2 < 1e-3 and data["s_matrix/reciprocity"].max() < 1e-4
+    assert data["figures/through"] + data["figures/cross"] == pytest.approx(1, abs=0.002)
 
 
 def test_each_ring_of_rods_raises_the_cavitys_q_tenfold(example):

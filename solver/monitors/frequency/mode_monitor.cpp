@@ -105,7 +105,7 @@ class ModeMonitor final : public SpectralMonitor {
     std::array<Reading, 2> waves{read(1, forward, backward), read(-1, backward, forward)};
     if (spec().is_port) {
       const double to_port = main.sign * (line_of(grid(), spec().place).position - table_.line().position);
-      const std::array<Complex, 2> factors = port_wave_factors(*port_, mode, to_port);
+      const std::array<Complex, 2> factors = port_wave_factors(*port_, mode, to_port, across.step);
       for (const int way : {0, 1}) waves[way].amplitude *= factors[way];
     }
     return waves;

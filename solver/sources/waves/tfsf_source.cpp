@@ -50,7 +50,17 @@ std::unique_ptr<DeviceChannels> TfsfSource::channels_on(Device& device) const {
   return std::make_unique<IncidentChannels>(signals(), device);
 }
 
-double TfsfSource::wanted_floor() const { return is_pulse_ && signals().early_share() > 2e-5 ? cut_off() : 0; }
+// A floor makes a pulse fall off between its own band and the cut-off. A skirt has the room up to wanted_band(), and so
+// rings for a shorter time where that is much more.
+bool TfsfSource::rolls_off_pulse() const {
+  constexpr double kLeastRoom = 0.7;
+  const double stop = travelling_band().low;
+  return lowest_launched_ > 0 && band_.low - stop < kLeastRoom * (wanted_band().low - stop);
+}
+
+double TfsfSource::wanted_floor() const {
+  return is_pulse_ && !rolls_off_pulse() && signals().early_share() > 2e-5 ? cut_off() : 0;
+}
 
 void TfsfSource::try_monitored_frequencies() const {
   for (const MonitorSpec& monitor : scene_.model.monitors) {
@@ -86,8 +96,7 @@ IncidentSites TfsfSource::band_limited(IncidentSites sites) const {
   const Interval stop = travelling_band();
   const Interval wanted = wanted_band();
   const Interval pass{std::min(wanted.low, 1.5 * stop.low), std::max({wanted.high, band_.high, stop.high / 2})};
-  const bool stays_clear = is_pulse_ && (lowest_launched_ == 0 || stop.low < band_.low);
-  const bool has_low_skirt = !stays_clear && pass.low > stop.low;
+  const bool has_low_skirt = (!is_pulse_ || rolls_off_pulse()) && pass.low > stop.low;
   const bool has_high_skirt = pass.high < 0.9 * stop.high;
   sites.response_at = [=, whole = std::move(sites.response_at)](double frequency) -> IncidentResponse {
     const double gain = (has_low_skirt ? skirt_gain(frequency, stop.low, pass.low) : 1) *

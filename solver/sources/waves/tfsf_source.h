@@ -70,7 +70,7 @@ class TfsfSource : public Source {
   // The range of the monitors' frequencies, or only centre_frequency() if they name none.
   [[nodiscard]] Interval wanted_band() const;
   // Raises the low end of wanted_band(), for a wave that is to be launched in only a part of the monitors' band. Even a
-  // pulse is then rolled off toward the low end of travelling_band(), if it reaches that far.
+  // pulse is then rolled off toward the low end of travelling_band(), if it comes near that.
   void launch_from(double frequency) { lowest_launched_ = frequency; }
 
   // Calls launched_power() at each monitor's lowest and highest frequency, so that any InputError comes before the run.
@@ -81,6 +81,7 @@ class TfsfSource : public Source {
 
  private:
   [[nodiscard]] const TfsfSurface& surface() const;
+  [[nodiscard]] bool rolls_off_pulse() const;
   [[nodiscard]] IncidentSites band_limited(IncidentSites sites) const;
   [[nodiscard]] SpectralTolerance tolerance() const;
   [[nodiscard]] const IncidentSignals& signals() const;

@@ -1,0 +1,18 @@
+// The group /s_matrix of a result, and the checks of reciprocity and of power that go with it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solver/composite/composite.h"
+
+namespace wavetile {
+
+// The ports must be written out, here and below.
+std::vector<DatasetLayout> s_matrix_datasets(const SMatrixSpec& spec);
+
+// Writes those datasets from the run of each input, and warns of what looks wrong. Returns lines for the user.
+std::vector<std::string> write_s_matrix(const Model& model, std::span<const FinishedRun> runs, ResultSink& sink);
+
+}  // namespace wavetile
