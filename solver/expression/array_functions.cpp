@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solver/expression/functions.h"
+#include "solver/numerics/peak.h"
 
 namespace wavetile {
 namespace {
@@ -120,15 +121,12 @@ Array fwhm_of(Operands operands, std::optional<int> axis) {
   require_abscissa(x, y, axis.value_or(-1));
   const auto width = [&](Lane lane) {
     const Index peak = extreme_of(lane, 1);
-    const double half = lane[peak].real() / 2;
-    const auto crossing = [&](Index step) {
-      for (Index n = peak + step; n >= 0 && n < std::ssize(lane); n += step) {
-        const double inner = lane[n - step].real(), outer = lane[n].real();
-        if (outer <= half) return std::lerp(x[n - step].real(), x[n].real(), (inner - half) / (inner - outer));
-      }
-      return std::nan("");
-    };
-    return std::abs(crossing(1) - crossing(-1));
+    std::vector<double> positions, values;
+    for (Index n = 0; n < std::ssize(lane); ++n) {
+      positions.push_back(x[n].real());
+      values.push_back(lane[n].real());
+    }
+    return width_at_level(positions, values, peak, values[peak] / 2);
   };
   return reduced(y, axis.value_or(-1), {{}, x.units}, width, x.is_known());
 }

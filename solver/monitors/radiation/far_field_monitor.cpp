@@ -10,8 +10,8 @@
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/monitors/radiation/coverage.h"
 #include "solver/monitors/radiation/parallel_outer.h"
-#include "solver/monitors/radiation/peak.h"
 #include "solver/monitors/radiation/radiation_pattern.h"
+#include "solver/numerics/peak.h"
 #include "solver/sources/waves/uniform_medium.h"
 #include "solver/validation/checks.h"
 

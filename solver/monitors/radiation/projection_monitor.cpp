@@ -13,8 +13,8 @@
 #include "solver/monitors/frequency/spectral_monitor.h"
 #include "solver/monitors/radiation/coverage.h"
 #include "solver/monitors/radiation/parallel_outer.h"
-#include "solver/monitors/radiation/peak.h"
 #include "solver/monitors/radiation/projection_place.h"
+#include "solver/numerics/peak.h"
 #include "solver/validation/checks.h"
 
 namespace wavetile {
@@ -161,8 +161,8 @@ class ProjectionMonitor final : public SpectralMonitor {
     const Index top = std::ranges::max_element(intensity) - intensity.begin();
     std::vector<double> column;
     for (Index n = top % columns; n < std::ssize(intensity); n += columns) column.push_back(intensity[n]);
-    const Peak on_x = peak_of(points_.x, intensity.subspan(top - top % columns, columns));
-    const Peak on_y = peak_of(points_.y, column);
+    const Peak on_x = highest_peak(points_.x, intensity.subspan(top - top % columns, columns));
+    const Peak on_y = highest_peak(points_.y, column);
     if (!x_.is_number()) summaries.at("peak_x")[f] = on_x.position;
     if (!y_.is_number()) summaries.at("peak_y")[f] = on_y.position;
     if (is_line()) summaries.at("peak_width")[f] = (x_.is_number() ? on_y : on_x).width;

@@ -3,7 +3,7 @@
 
 #include "solver/monitors/frequency/flux_monitor.h"
 #include "solver/monitors/radiation/far_field_monitor.h"
-#include "solver/monitors/radiation/peak.h"
+#include "solver/numerics/peak.h"
 #include "tests/support/radio_scenes.h"
 
 namespace wavetile {

@@ -1,12 +1,10 @@
 // Interpolates a peak's top by a parabola, and its flanks by straight lines.
-#include "solver/monitors/radiation/peak.h"
+#include "solver/numerics/peak.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <vector>
-
-#include "kernels/portable.h"
 
 namespace wavetile {
 namespace {
@@ -23,20 +21,23 @@ Peak peak_around(Index top, std::span<const double> positions, std::span<const d
   const double slope = rise + bend * before;
   const double shift = bend < 0 ? -slope / (2 * bend) : 0;
   const double half = (values[top] + slope * shift / 2) / 2;
-
-  const auto flank = [&](Index step) {
-    for (Index n = top; 0 <= n + step && n + step < std::ssize(values) && values[n] >= half; n += step) {
-      if (values[n + step] >= half) continue;
-      return std::lerp(positions[n], positions[n + step], (values[n] - half) / (values[n] - values[n + step]));
-    }
-    return nan;
-  };
-  return {positions[top] + shift, flank(1) - flank(-1)};
+  return {positions[top] + shift, width_at_level(positions, values, top, half)};
 }
 
 }  // namespace
 
-Peak peak_of(std::span<const double> positions, std::span<const double> values) {
+double width_at_level(std::span<const double> positions, std::span<const double> values, Index top, double level) {
+  const auto crossing = [&](Index step) {
+    for (Index n = top + step; 0 <= n && n < std::ssize(values) && values[top] > level; n += step) {
+      const double inner = values[n - step], outer = values[n];
+      if (outer <= level) return std::lerp(positions[n - step], positions[n], (inner - level) / (inner - outer));
+    }
+    return std::nan("");
+  };
+  return std::abs(crossing(1) - crossing(-1));
+}
+
+Peak highest_peak(std::span<const double> positions, std::span<const double> values) {
   return peak_around(std::ranges::max_element(values) - values.begin(), positions, values);
 }
 

@@ -3,6 +3,8 @@
 
 #include <span>
 
+#include "kernels/portable.h"
+
 namespace wavetile {
 
 struct Peak {
@@ -10,9 +12,12 @@ struct Peak {
   double width = 0;  // in full, at half the maximum
 };
 
+// The distance between the places on either side of sample `top` where the curve first falls to `level`, or NaN.
+double width_at_level(std::span<const double> positions, std::span<const double> values, Index top, double level);
+
 // `positions` must rise. The top is that of a parabola through three samples. The width is NaN unless the curve falls
 // to half on both sides, and both are NaN if no value is above 0.
-Peak peak_of(std::span<const double> positions, std::span<const double> values);
+Peak highest_peak(std::span<const double> positions, std::span<const double> values);
 
 // The same for angles in degrees, in any order. Angles that go all round are joined at their ends.
 Peak peak_over_angles(std::span<const double> angles, std::span<const double> values);
