@@ -121,6 +121,25 @@ def test_the_grating_splits_the_beam_and_loses_no_power(example):
     assert orders[12, 3] < 0.04 and orders[12, 2] == pytest.approx(0.37, abs=0.01)
 
 
+def test_the_metalens_focuses_as_gaussian_optics_says(example):
+    data = example("metalens", "--set", "run.decay=1e-6")
+    wavelength, focal_length, waist = 1.55e-6, 200e-6, 25e-6
+    spot = wavelength * focal_length / (np.pi * waist)
+    assert data["figures/focus"] == pytest.approx(focal_length / (1 + (spot / waist) ** 2), rel=0.02)
+    assert data["figures/spot_width"] == pytest.approx(np.sqrt(2 * np.log(2)) * spot, rel=0.05)
+    assert data["figures/efficiency"] == pytest.approx(0.92, abs=0.01)
+
+
+def test_the_couplers_beam_follows_the_grating_equation(example):
+    data = example("grating_coupler", "--set", "run.decay=1e-6")
+    sines = np.sin(np.radians(data["figures/from_vertical"]))
+    n_full, n_group = 2.848, 3.58
+    assert sines[1] == pytest.approx(np.sin(np.radians(12)), abs=0.01 * n_full)
+    assert sines[0] - sines[2] == pytest.approx((n_group - sines[1]) * 0.1 / 1.55, rel=0.03)
+    radiated = data["sky/intensity"].sum(axis=1) * np.radians(0.2)
+    np.testing.assert_allclose(radiated, data["figures/upward"], rtol=0.02)
+
+
 def test_the_ring_drops_the_light_at_its_resonances(example):
     data = example("ring_resonator", "--set", "domain.cell=45 nm", "--set", "run.decay=1e-6")
     drop = np.abs(data["drop/forward"][:, 0]) ** 2

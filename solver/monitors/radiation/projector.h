@@ -14,7 +14,7 @@ namespace wavetile {
 
 class Projector {
  public:
-  // `from` is a box or a line in the domain, and the points lie outside the box or on one side of the line. Throws an
+  // `from` is a box or a line in the domain, and x × y lies outside the box or on one side of the line. Throws an
   // InputError on `key`. The scene and the sources must outlive it.
   Projector(const Scene& scene, const Sources& sources, const Place& from, Interval x, Interval y, double frequency,
             const std::string& key);

@@ -144,6 +144,19 @@ TEST_P(Projection, AcrossAPeriodIsASumOfOrders) {
   EXPECT_LT(largest_difference(field(results, "area", Component::kY), y_field), 0.01);
 }
 
+TEST_P(Projection, OfAWaveAtAFixedAngleKeepsThatAngle) {
+  Model model = lit_strip(0.1, GetParam());
+  model.sources[0].kind = PlaneWaveSpec{.angle = 50, .direction = Direction::kPlusX};
+  model.monitors = {{"far", ProjectionSpec{kRadioTones, line_at_x(-0.26)}, at(700, 300)}};
+  const std::vector<Complex> z = field(simulate(model), "far");
+  for (int f = 0; f < 3; ++f) {
+    const double way = (700 + 0.303) * std::cos(50 * kPi / 180) + 300 * std::sin(50 * kPi / 180);
+    const Complex wave = std::polar(GetParam() == Polarization::kEz ? 1 : 1 / kVacuumImpedance,
+                                    kTwoPi * kRadioTones[f] / kLightSpeed * way);
+    EXPECT_LT(std::abs(z[f] / wave - 1.0), 0.01);
+  }
+}
+
 using ProjectedBeam = OnEachDevice;
 WAVETILE_ON_EACH_DEVICE(ProjectedBeam);
 
