@@ -139,11 +139,14 @@ class SpectrumLimits {
       }
       return size;
     }
+    // A projection's fields are faint because they are far away, so they are compared only with each other.
+    const bool is_projected = has("intensity") && !has("angle") && name != "power";
     for (const char* const share : {"fraction", "width"}) {
-      if (has(share) && peak(share) > 0) return peak(name) * natural_size(share) / peak(share);
+      if (!is_projected && has(share) && peak(share) > 0) return peak(name) * natural_size(share) / peak(share);
     }
     double size = peak(name);
     for (const DatasetLayout& other : finest().layouts()) {
+      if (is_projected && !other.path.starts_with(group_ + "/")) continue;
       if (other.units == units) size = std::max(size, kLittle * largest_size(finest().complex(other.path)));
     }
     return size;
