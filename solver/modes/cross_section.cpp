@@ -55,7 +55,11 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
 
   if (is_ring && coupling_after(last) != 0.0) {
     ring_coupling_ = coupling_after(last);
-    cutoff_ = lightest.value_or(0);
+    // A uniform period guides its plane wave, which lies right at the lightest cell's λ.
+    constexpr double kJustUnder = 0.999;
+    const bool is_uniform =
+        std::ranges::all_of(cells, [&](const StripCell& cell) { return are_alike(cell, cells[1]); });
+    cutoff_ = lightest.value_or(0) * (is_uniform ? kJustUnder : 1);
     return;
   }
   for (const int end : {0, 1}) {

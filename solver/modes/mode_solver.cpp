@@ -52,6 +52,10 @@ ModeSolver::Extent ModeSolver::extent_of(const Scene& scene, const Line& line, c
   if (!in_pec.empty() && in_pec.back() - in_pec.front() >= std::ssize(in_pec)) {
     extent.first = in_pec.front();
     extent.end = in_pec.back() + 1;
+  } else if (!in_pec.empty() && scene.model.format > 1) {
+    // A line that ends in a thin wall does not overhang into the guide behind it.
+    if (along.centre(in_pec.front()) < line.span.low + along.step) extent.first = in_pec.front();
+    if (along.centre(in_pec.back()) > line.span.high - along.step) extent.end = in_pec.back() + 1;
   }
 
   extent.is_ring = along.is_periodic() && extent.end - extent.first == along.cells;

@@ -126,7 +126,11 @@ class EdgePorts {
     for (Index layer = core + way; 0 <= layer && layer <= last_layer(); layer += way) {
       if (densities_[layer] < 0) return middle_of(layer);
     }
-    return way < 0 ? line_.span.low : line_.span.high;
+    // Under a Bloch phase a line must stop short of a whole period, with the cells that it overhangs.
+    constexpr double kCellsLeftOut = 4;
+    const Axis& along = line_.along(scene_.grid);
+    const double inset = along.bloch != 0 ? kCellsLeftOut * along.step : 0;
+    return way < 0 ? line_.span.low + inset : line_.span.high - inset;
   }
 
   // With no core, a metal's surface may still guide a plasmon, and a whole period a plane wave.

@@ -125,7 +125,7 @@ class SMatrixResult {
       lines.push_back(fmt::format("reciprocity: S differs from its transpose by at most {:.1e}", asymmetry.value));
     }
     if (std::isfinite(most_lost.value)) {
-      lines.push_back(fmt::format("lost power: from {:.2g}% to {:.3g}%, the most from {} at {}",
+      lines.push_back(fmt::format("lost power: from {:.3g}% to {:.3g}%, the most from {} at {}",
                                   -100 * most_gained.value, 100 * most_lost.value, inputs_[most_lost.column].label,
                                   frequency_text(most_lost.frequency)));
     }

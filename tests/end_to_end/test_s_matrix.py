@@ -65,9 +65,9 @@ def two_port(s11, s21, s22):
     return np.moveaxis(np.array([[s11, s21], [s21, s22]]), -1, 0)
 
 
-def plug_matrix(k, polarization, before, after, index=1.5):
+def plug_matrix(k, polarization, before, after, index=1.5, width=0.7):
     """PLUG's first mode, with the ports that far from the plug's faces. The reflection is that of the z field."""
-    cut_off = np.pi / 0.7 if polarization == "Ez" else 0
+    cut_off = np.pi / width if polarization == "Ez" else 0
     outer, inner = np.sqrt(k ** 2 - cut_off ** 2), np.sqrt((index * k) ** 2 - cut_off ** 2)
     admittance = inner / outer / (1 if polarization == "Ez" else index ** 2)
     face, delay = (1 - admittance) / (1 + admittance), np.exp(0.4j * inner)
@@ -83,6 +83,21 @@ def test_a_plug_in_a_metal_guide_is_a_transmission_line(device, polarization, le
                  device)
     np.testing.assert_allclose(data["s"], plug_matrix(wavenumbers(data), polarization, -left, right - 0.4), atol=0.01)
     assert data["reciprocity"].max() < 1e-4 and np.abs(data["lost"]).max() < 1e-4
+    assert attributes("job.h5")["warnings"] == ""
+
+
+@pytest.mark.parametrize("polarization", ["Ez", "Hz"])
+def test_the_ports_of_a_periodic_cell_carry_plane_waves(polarization):
+    data = solve(PLUG, {"polarization": polarization, "boundaries.y": "periodic", "domain.y": "[0, 0.08]",
+                        "s_matrix.ports": "null"})
+    np.testing.assert_allclose(data["s"], plug_matrix(wavenumbers(data), polarization, 0.6, 0.6, width=np.inf),
+                               atol=0.01)
+
+
+def test_guides_on_both_sides_of_a_thin_wall_get_their_own_ports():
+    data = solve(PLUG, {"domain.y": "[0, 1.44]", "s_matrix.ports": "null",
+                        "geometry": "[{shape: rectangle, y: [0.7, 0.74], material: pec}]"})
+    np.testing.assert_allclose(np.abs(data["s"]), [np.roll(np.eye(4), 2, axis=0)] * 3, atol=1e-4)
     assert attributes("job.h5")["warnings"] == ""
 
 

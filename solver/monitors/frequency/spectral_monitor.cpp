@@ -269,6 +269,7 @@ void SpectralMonitor::report_likely_error(Index steps) {
   if (std::isinf(estimate) && lies_in_metal(scene(), spec_.read_place())) {
     warn_of_metal_around(spec_);
   } else if (std::isinf(estimate) && may_be_shielded(scene())) {
+    if (spec_.is_port) return;  // its S-parameters are 0, which is an answer like any other
     spdlog::warn(
         "{}: no field reached this monitor, which is right if pec or a good conductor shields it; if none does, {}",
         spec_.key(), remedy);
