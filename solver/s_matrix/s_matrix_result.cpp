@@ -61,7 +61,7 @@ class SMatrixResult {
       outgoing.push_back(by_input<Complex>(run.results, "backward"));
     }
     parallel_for(set_up_threads(), frequency_count(), 16, [&](Index f) {
-      PortWaves waves{Eigen::MatrixXcd(count_, count_), Eigen::MatrixXcd(count_, count_)};
+      WaveMatrices waves{Eigen::MatrixXcd(count_, count_), Eigen::MatrixXcd(count_, count_)};
       for (Index run = 0; run < count_; ++run) {
         waves.incoming.col(run) = Eigen::VectorXcd::Map(&incoming[run][f * count_], count_);
         waves.outgoing.col(run) = Eigen::VectorXcd::Map(&outgoing[run][f * count_], count_);
@@ -149,7 +149,7 @@ class SMatrixResult {
     return joined;
   }
 
-  void solve(Index f, const PortWaves& waves) {
+  void solve(Index f, const WaveMatrices& waves) {
     const Eigen::MatrixXcd s = scattering_of(waves, is_reciprocal_);
     states_[f] = waves.states;
     for (Index to = 0; to < count_; ++to) {

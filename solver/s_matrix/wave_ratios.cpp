@@ -7,7 +7,7 @@
 
 namespace wavetile {
 
-Eigen::MatrixXcd scattering_of(const PortWaves& waves, bool is_reciprocal) {
+Eigen::MatrixXcd scattering_of(const WaveMatrices& waves, bool is_reciprocal) {
   constexpr double kLeastConditioning = 1e-4;  // under this, the errors of the runs would swamp the answer
   const std::complex<double> unknown(std::nan(""), std::nan(""));
   const Eigen::Index count = std::ssize(waves.states);

@@ -16,13 +16,13 @@ enum class InputState : std::uint8_t {
   kCutOff,  // it carries nothing
 };
 
-struct PortWaves {
+struct WaveMatrices {
   Eigen::MatrixXcd incoming, outgoing;  // A and B, as (input, run); only the runs of fed inputs count
   std::vector<InputState> states;
 };
 
 // The row and the column of an input that is cut off are 0. The column of an unfed one is its row if the device
 // `is_reciprocal`. What remains unknown is NaN, as is all that depends on an A with no inverse.
-Eigen::MatrixXcd scattering_of(const PortWaves& waves, bool is_reciprocal);
+Eigen::MatrixXcd scattering_of(const WaveMatrices& waves, bool is_reciprocal);
 
 }  // namespace wavetile

@@ -83,7 +83,7 @@ def test_tables_hold_the_exact_values_with_their_units():
 
 
 def test_a_sweeps_table_leads_with_its_keys_keeps_text_as_text_and_has_no_padding():
-    name = '=SUM(1,"2")'
+    name = '@SUM(1,"2")'
     materials = {name: {"index": 1.2}, "glass": {"index": 1}}
     run("scene.yaml", "--set", PROBES, "--set", f"materials={json.dumps(materials)}",
         "--set", f"sweep={json.dumps({'geometry.0.material': [name, 'glass'], 'run.steps': [2, 1]})}",

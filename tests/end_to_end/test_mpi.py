@@ -32,6 +32,14 @@ def test_ranks_write_the_same_single_file_and_log_once(scene, device):
     assert_same_results("scene.h5", "alone.h5")
 
 
+def test_ranks_and_runs_side_by_side_give_the_same_s_matrix(scene, device):
+    words = [scene, "--device", device, "--set", "sources=null", "--set", "boundaries.y=pec", "--set", "run.steps=1000",
+             "--set", "s_matrix={frequencies: [1.6 um, 2 um]}"]
+    run_on(2, *words)
+    run(*words, "--threads", "2", "--jobs", "2", "-o", "alone.h5")
+    assert_same_results("scene.h5", "alone.h5")
+
+
 def test_one_rank_that_is_its_own_neighbour_gives_the_same_result(scene, device):
     assert "periodic along y" in run_on(1, scene, "--mpi-loopback", status=2).stderr
     words = [scene, "--set", "boundaries.y=periodic", "--device", device]

@@ -186,7 +186,8 @@ def test_ports_are_found_on_each_edge_and_coupled_guides_share_one():
         f"{{shape: rectangle, {axis}: [{low}, {high}], material: core}}" for axis, low, high in guides) + "]"}
     ports = found_ports(SLAB, values)
     assert [(name, float(place), modes) for name, place, _, _, modes in ports] == [
-        ("left1", -3, ""), ("left2", -3, "2"), ("right1", 3, ""), ("right2", 3, "2"), ("bottom", -5, ""), ("top", 5, "")]
+        ("left1", -3, ""), ("left2", -3, "2"), ("right1", 3, ""), ("right2", 3, "2"),
+        ("bottom", -5, ""), ("top", 5, "")]
     assert float(ports[0][2]) < -3.7 and -2.3 < float(ports[0][3]) <= float(ports[1][2]) < -0.5
 
 
