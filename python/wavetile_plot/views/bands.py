@@ -75,8 +75,9 @@ def bloch_path(result: Result, key: SweptKey, members: list[tuple[int, ...]], po
 
 
 def origins_of(lines: list[Curve], centres: np.ndarray) -> list[Curve]:
-    """Continues each line that heads for zero frequency at Γ, which lies below any monitor's band."""
+    """Continues the lowest line where it heads for zero frequency at Γ, which lies below any monitor's band."""
     ends = [(line.x[order], line.y[order]) for line in lines for order in ([0, 1], [-1, -2])]
+    ends = [(x, y) for x, y in ends if not any((line.y[line.x == x[0]] < y[0]).any() for line in lines)]
     return [Curve("", np.array([x[0], centre]), np.array([y[0], 0])) for x, y in ends for centre in centres
             if (centre - x[0]) * (x[0] - x[1]) > 0
             and abs(y[0] + (centre - x[0]) * np.diff(y) / np.diff(x)) < 0.15 * y[0]]

@@ -20,5 +20,5 @@ def processed(scan: Map, options: Options) -> Map:
         steps.append("background removed")
     if options.gain:
         values = values * (scan.y.values[:, None] / scan.y.values.max()) ** options.gain
-        steps.append(f"gain (t / T)^{options.gain:g}")
+        steps.append("gain ∝ t" + {1.0: "", 2.0: "²", 3.0: "³"}.get(options.gain, f"^{options.gain:g}"))
     return replace(scan, title=", ".join([scan.title, *steps]), colour=replace(scan.colour, values=values))
