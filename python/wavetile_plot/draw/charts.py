@@ -5,7 +5,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, MultipleLocator, NullFormatter
 from matplotlib.transforms import Bbox
 
 from ..panels import Chart, Curve, thinning
@@ -109,6 +109,13 @@ def frame_polar(axes: Axes, chart: Chart, y_unit: Unit) -> None:
     axes.tick_params(axis="y", labelsize=8)
 
 
+def widen_if_flat(axes: Axes, least: float) -> None:
+    """Keeps the noise on a constant from filling the chart."""
+    low, high = axes.get_ylim()
+    if high - low < least:
+        axes.set_ylim((low + high - least) / 2, (low + high + least) / 2)
+
+
 def draw_chart(axes: Axes, chart: Chart, scene: Scene | None) -> Key:
     x_unit = RADIANS if chart.style == "polar" else unit_for(chart.x.units, *(curve.x for curve in chart.curves))
     y_unit = unit_for(chart.y_units, *(curve.y for curve in chart.curves))
@@ -123,8 +130,8 @@ def draw_chart(axes: Axes, chart: Chart, scene: Scene | None) -> Key:
         return key
     axes.set(xlabel=x_unit.label(chart.x.name), ylabel=y_unit.label(chart.y_name), xmargin=0.02)
     set_ticks(axes, chart.ticks)
-    if chart.x.units == "deg" and not chart.ticks:
-        axes.xaxis.set_major_locator(MaxNLocator(9, steps=[1, 1.5, 3, 4.5, 9, 10]))
+    if chart.x.units == "deg" and 120 < np.ptp(chart.x.values) <= 360:
+        axes.xaxis.set_major_locator(MultipleLocator(30 if np.ptp(chart.x.values) <= 240 else 45))
     if chart.style == "resonances":
         key |= mark_resonances(axes, chart, x_unit)
     elif chart.style == "logarithmic" and any((curve.y > 0).any() for curve in chart.curves):
@@ -135,6 +142,8 @@ def draw_chart(axes: Axes, chart: Chart, scene: Scene | None) -> Key:
     elif chart.style == "stacked":
         axes.set(xmargin=0, ylim=(0, None))
         key = dict(reversed(key.items()))
+    elif chart.y_units.startswith("dB") or chart.decibels:
+        widen_if_flat(axes, 0.002 * abs(np.mean(axes.get_ylim())) if chart.decibels else 0.01)
     if chart.mark:
         draw_mark(axes, chart.mark, x_unit, y_unit)
     return key | (draw_cut(axes, scene, chart.cut, x_unit) if scene and chart.cut else {})

@@ -17,8 +17,8 @@ from .labels import Key
 # From light to dark, for rising permittivity.
 DIELECTRICS = ["#cfe3f1", "#f6e3a8", "#c2e2a0", "#d3bfdd", "#f4b183", "#8ccbbf", "#e08f9b", "#b99a6b", "#9188bd",
                "#5f9e78"]
-METALS = ["#c9a227", "#9aa3ad", "#b87333"]
-BUILT_IN = {"vacuum": "white", "air": "white", "pec": "#3a3a3a"}
+METALS = ["#9aa3ad", "#8a7560", "#66707c"]
+BY_NAME = {"vacuum": "white", "air": "white", "pec": "#3a3a3a", "gold": "#c9a227", "copper": "#b87333"}
 EARTH = LinearSegmentedColormap.from_list("earth", ["#f6e8c3", "#dfc27d", "#bf812d", "#7a4a12"])
 
 
@@ -35,10 +35,10 @@ class Palette:
         self.scale = ScalarMappable(Normalize(values[graded].min(), values[graded].max()),
                                     EARTH) if len(graded) else None
         self.colours = np.array(self.scale.to_rgba(values)[:, :3] if self.scale else np.ones((len(values), 3)), "f4")
-        count = sum(values[index] > 0 and scene.materials[index].name not in BUILT_IN for index in self.own)
+        count = sum(values[index] > 0 and scene.materials[index].name not in BY_NAME for index in self.own)
         dielectrics, metals = (DIELECTRICS[n] for n in spread(len(DIELECTRICS), count)), itertools.cycle(METALS)
         for index in sorted(self.own, key=values.__getitem__):
-            self.colours[index] = to_rgb(BUILT_IN.get(scene.materials[index].name)
+            self.colours[index] = to_rgb(BY_NAME.get(scene.materials[index].name)
                                          or next(dielectrics if values[index] else metals))
 
     def key(self, indices: np.ndarray, opacity: float = 1) -> Key:

@@ -20,9 +20,8 @@ def asks_for_decibels(panel: Chart | Map, sizes: np.ndarray, peak: float) -> boo
     shares = sizes[np.isfinite(sizes) & (sizes != 0)] / peak
     if panel.prefers_decibels:
         return bool(np.mean(shares < 0.05) > 0.02)
-    if isinstance(panel, Chart):
-        return bool(np.mean(shares < 0.005) > 0.5 and np.mean(shares > 1e-3 ** (20 / panel.decibels)) > 0.5)
-    return bool(np.mean(shares < 0.003) > 0.6)
+    reach = MAP_DECIBELS if isinstance(panel, Map) else CHART_DECIBELS
+    return bool(np.mean((shares < 0.005) & (shares > 10 ** (-reach / panel.decibels))) > 0.5)
 
 
 def reference_of(units: str, peak: float) -> tuple[str, float]:
@@ -50,6 +49,8 @@ def chart_in_decibels(chart: Chart, is_forced: bool) -> Chart:
     levels = level(sizes, chart.decibels, reference)
     top, low = np.nanmax(levels), np.nanmin(levels)
     floor = top - (POLAR_DECIBELS if chart.style == "polar" else CHART_DECIBELS)
+    if chart.x.units == "deg":  # the depth of a pattern's nulls is only a matter of where the samples fall
+        floor = max(floor, np.nanquantile(levels, 0.02))
     has_floor = low < floor or chart.style == "polar" or len(chart.x) == 1
     return replace(chart, y_name=f"|{chart.y_name}|" if largest(sizes[sizes < 0]) > 1e-3 * peak else chart.y_name,
                    y_units=units, curves=curves, decibels=0, style="lines" if chart.style == "stacked" else chart.style,

@@ -3,8 +3,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..panels import Chart, Panel, Picture, spread
-from ..units import largest
+from ..units import spelt
 from .areas import frames_of
 from .monitor import Monitor
 
@@ -20,13 +22,16 @@ def absorption_picture(monitor: Monitor) -> Picture:
     materials = record.attribute("materials").split(", ")[:record.shape(name)[1]]
     curves = [monitor.curve(material, axis, name, column) for column, material in enumerate(materials)]
     y_name = {"fraction": "fraction absorbed", "width": "absorption width", "power": "absorbed power"}[name]
-    panels: list[Panel] = [replace(monitor.power_chart(axis, name, curves), y_name=y_name, style="stacked")]
-    if "density" in record and not monitor.is_in_series:
-        frames = frames_of(monitor, axis)
-        for step in spread(len(axis), 3):
-            density = replace(frames.read("density", step), name="absorbed power density")
-            if largest(density.values) > 0:
-                panels.append(frames.shown(replace(frames.map(step, density), style="size", decibels=10)))
+    chart = replace(monitor.power_chart(axis, name, curves), y_name=y_name,
+                    style="stacked" if len(axis) > 3 else "lines")
+    if "density" not in record or monitor.is_in_series:
+        return Picture(monitor.name, [chart])
+    frames, panels = frames_of(monitor, axis), list[Panel]([chart] if len(axis) > 3 else [])
+    for step in spread(len(axis), 3):
+        frame = frames.map(step, replace(frames.read("density", step), name="absorbed power density"))
+        total = spelt(np.nansum([curve.y[step] for curve in curves]), chart.y_units)
+        title = f"{frame.title}\n{y_name}: {total}"
+        panels.append(frames.shown(replace(frame, title=title, style="size", decibels=10)))
     return Picture(monitor.name, panels)
 
 

@@ -17,7 +17,7 @@ def area_panels(monitor: Monitor, axis: Quantity) -> list[Panel]:
     for step in spread(len(axis), 3):
         frame = frames.map(step, frames.read("intensity", step))
         peak = [float(record.read(name, step).values) for name in ("peak_x", "peak_y") if name in record]
-        panels.append(replace(frame, title=frame.title + peak_note(monitor, step), style="size", decibels=10,
+        panels.append(replace(frame, title=frame.title + peak_note(monitor, axis, step), style="size", decibels=10,
                               mark=Mark(peak[0], peak[1], is_faint=True) if len(peak) == 2 else None))
     return panels
 
@@ -36,6 +36,7 @@ def projection_picture(monitor: Monitor) -> Picture:
         block = slice(len(axis)), slice(len(along))
         panel = line_panel(monitor, Part(record.read("intensity", *block), record.error("intensity", *block), 10))
         is_lone = len(axis) == 1 and not monitor.is_in_series
-        panels = [replace(panel, title=panel.title + peak_note(monitor, 0)) if is_lone else panel]
+        panels = [replace(panel, title=panel.title + peak_note(monitor, axis, 0)) if is_lone else panel]
         panels += [] if is_lone else flux_picture(monitor).panels
-    return Picture(monitor.name, panels + peak_charts(monitor, axis))
+    has_peaks = len(names) == 2 and len(axis) <= 3 and not monitor.is_in_series  # in its titles
+    return Picture(monitor.name, panels + ([] if has_peaks else peak_charts(monitor, axis)))

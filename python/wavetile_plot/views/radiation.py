@@ -41,7 +41,7 @@ def far_field_picture(monitor: Monitor) -> Picture:
               for row in spread(len(axis), 3 if is_many else MOST_CURVES)]
     chart = Chart(monitor.name, angle, y_name, monitor.units(name), curves, decibels=10, prefers_decibels=True)
     if len(axis) == 1 and not monitor.is_in_series:
-        chart = replace(chart, title=chart.title + peak_note(monitor, 0))
+        chart = replace(chart, title=chart.title + peak_note(monitor, axis, 0))
     is_round = len(angle) > MOST_CURVES and np.ptp(angle.values) > 90
     panels: list[Panel] = [replace(chart, style="polar"), chart] if is_round else [chart]
     if is_many and not monitor.is_in_series:

@@ -19,6 +19,7 @@ from .radargram import processed
 from .series import Series, series_of
 
 MOST_POINTS = 500  # along an axis
+MOST_ROWS_AS_CURVES = 5  # of an image
 MOST_SLICES = 6  # of a sweep with several axes
 
 
@@ -32,13 +33,16 @@ def resampled(curve: Curve | None, x: np.ndarray) -> np.ndarray:
 def family_panel(chart: Chart, curves: list[Curve | None], series: Series, options: Options) -> Panel:
     """Combines one curve from each member: as a chart if they are few, and otherwise as the columns of an image."""
     is_trace = chart.x.name == "time"
+    chart = replace(chart, cut=None, style="lines" if chart.style == "stacked" else chart.style)
     if len(curves) <= MOST_CURVES and not (is_trace and (options.removes_background or options.gain)):
         named = [replace(curve, label=label) for curve, label in zip(curves, series.labels) if curve]
-        return replace(chart, title=f"{chart.title}, by {series.axis.name}", curves=named, cut=None, is_family=True,
-                       style="lines" if chart.style == "stacked" else chart.style)
+        return replace(chart, title=f"{chart.title}, by {series.axis.name}", curves=named, is_family=True)
     widest = np.sort(max((curve.x for curve in curves if curve), key=np.ptp))
     x = replace(chart.x, values=widest[thinning(len(widest), MOST_SAMPLES)])
     image = np.array([resampled(curve, x.values) for curve in curves]).T
+    if len(x) <= MOST_ROWS_AS_CURVES:
+        rows = [Curve(x.spell(row), series.axis.values, image[row]) for row in range(len(x))]
+        return replace(chart, x=series.axis, curves=rows, ticks=series.ticks)
     is_signed = is_trace or largest(image[image < 0]) > 0.05 * largest(image)
     panel = Map(chart.title, series.axis, x, Quantity(chart.y_name, chart.y_units, image),
                 "signed" if is_signed else "size" if chart.decibels else "values", runs_down=is_trace,
