@@ -39,6 +39,11 @@ Action declare_plot(CLI::App& command) {
   add_choice_option(command, "--part", {"intensity", "magnitude", "real", "imaginary", "phase"}, passing_on("--part"),
                     "What to show of a complex field; may be repeated")
       ->trigger_on_parse();
+  command
+      .add_option_function<std::string>("--input", passing_on("--input"),
+                                        "Draw only this input of an S-matrix; may be repeated")
+      ->type_name("LABEL")
+      ->trigger_on_parse();
   command.add_flag_callback(
       "--remove-background", [request] { request->words.emplace_back("--remove-background"); },
       "Subtract the median trace from a B-scan");

@@ -14,6 +14,8 @@
 #include "io/hdf5/file.h"
 #include "io/hdf5/signature.h"
 #include "io/result/scene_file.h"
+#include "solver/study/composite_kinds.h"
+#include "solver/study/job.h"
 #include "solver/validation/resolve.h"
 
 namespace wavetile {
@@ -54,14 +56,18 @@ struct ScratchFolder {
 };
 
 // Makes the scene's file this process's standard input. The file is then unlinked, so that nothing is left behind
-// however the drawing ends. The model is resolved but not checked against its grid, since a picture is the quickest way
-// to see why a config is refused.
+// however the drawing ends. A plain model is resolved but not checked against its grid, since a picture is the quickest
+// way to see why a config is refused.
 void put_scene_on_input(const Config& config, const std::string& title) {
   const ScratchFolder scratch;
   const std::string file = scratch.path + "/scene.h5";
   try {
     Model model = config.model();
-    resolve(model);
+    if (composite_of(model)) {
+      model = resolved_model(std::move(model));
+    } else {
+      resolve(model);
+    }
     write_scene_file(file, model, title);
   } catch (const InputError& error) {
     throw ConfigError(config.describe(error));

@@ -77,53 +77,54 @@ void put_materials(hdf5::File& file, const Model& model) {
       .write({0}, extents, permittivities.data());
 }
 
-// The direction of a source or monitor in degrees from +x, or NaN if it has none.
-template <class Kind>
-double heading_of(const Kind& kind) {
-  double tilt = 0;
-  if constexpr (std::is_same_v<Kind, PlaneWaveSpec>) {
-    if (kind.angle) return *kind.angle;
-  } else if constexpr (std::is_same_v<Kind, GaussianBeamSpec>) {
-    tilt = kind.angle;
-  }
-  if constexpr (requires { kind.direction; }) {
-    constexpr std::array<double, 6> kHeadings{0, 180, 90, -90, kNoHeading, kNoHeading};
-    if (kind.direction) return kHeadings.at(static_cast<std::size_t>(*kind.direction)) + tilt;
-  }
-  return kNoHeading;
+// The direction of a source, port or monitor in degrees from +x, or NaN if it has none.
+double heading_of(std::optional<Direction> direction, double tilt = 0) {
+  constexpr std::array<double, 6> kHeadings{0, 180, 90, -90, kNoHeading, kNoHeading};
+  return direction ? kHeadings.at(static_cast<std::size_t>(*direction)) + tilt : kNoHeading;
 }
 
 double heading_of(const SourceSpec& source) {
-  return std::visit([](const auto& kind) { return heading_of(kind); }, source.kind);
-}
-double heading_of(const MonitorSpec& monitor) { return heading_of(monitor.traits()); }
-
-Place place_in_domain(const SourceSpec& source) { return source.place; }
-Place place_in_domain(const MonitorSpec& monitor) { return monitor.read_place(); }
-
-// `written` is the source or monitor in its YAML form, from which the name of its type is taken.
-template <class Spec>
-void put_item(hdf5::File& file, const std::string& path, const std::string& name, const Spec& spec,
-              const cfg::Node& written, const Domain& domain) {
-  put_box(file, path, extent_x(place_in_domain(spec), domain), extent_y(place_in_domain(spec), domain));
-  file.set_attribute(path, "name", name);
-  file.set_attribute(path, "type", cfg::find_key(written, "type")->text);
-  file.set_attribute(path, "heading", heading_of(spec));
+  const auto of_kind = [&]<class Kind>(const Kind& kind) {
+    if constexpr (requires { kind.direction; }) {
+      const std::optional<double> angle = kind.angle;
+      // In a box, an angle is from +x.
+      return angle && !source.place.is_line() ? *angle : heading_of(kind.direction, angle.value_or(0));
+    } else {
+      return kNoHeading;
+    }
+  };
+  return std::visit(of_kind, source.kind);
 }
 
 void put_items(hdf5::File& file, const Model& model) {
+  const auto put = [&](const char* role, std::size_t number, const std::string& name, const std::string& type,
+                       const Place& place, double heading) {
+    const std::string path = fmt::format("/scene/{}/{}", role, number);
+    put_box(file, path, extent_x(place, model.domain), extent_y(place, model.domain));
+    file.set_attribute(path, "name", name);
+    file.set_attribute(path, "type", type);
+    file.set_attribute(path, "heading", heading);
+  };
+  // The names of the types are taken from the YAML form.
   const cfg::Node written = cfg::write_model({.polarization = model.polarization,
                                               .domain = {model.domain.x, model.domain.y},
                                               .materials = model.materials,
                                               .sources = model.sources,
                                               .monitors = model.monitors});
+  const auto type_of = [&](const char* role, std::size_t number) {
+    return cfg::find_key(cfg::find_key(written, role)->children[number], "type")->text;
+  };
   for (std::size_t n = 0; n < model.sources.size(); ++n) {
-    put_item(file, "/scene/sources/" + std::to_string(n), source_key(n), model.sources[n],
-             cfg::find_key(written, "sources")->children[n], model.domain);
+    put("sources", n, source_key(n), type_of("sources", n), model.sources[n].place, heading_of(model.sources[n]));
   }
   for (std::size_t n = 0; n < model.monitors.size(); ++n) {
-    put_item(file, "/scene/monitors/" + std::to_string(n), model.monitors[n].name, model.monitors[n],
-             cfg::find_key(written, "monitors")->children[n], model.domain);
+    const MonitorSpec& monitor = model.monitors[n];
+    put("monitors", n, monitor.name, type_of("monitors", n), monitor.read_place(),
+        heading_of(monitor.traits().direction));
+  }
+  for (std::size_t n = 0; model.s_matrix && n < model.s_matrix->ports.size(); ++n) {
+    const PortSpec& port = model.s_matrix->ports[n];
+    put("ports", n, port.name, "port", port.place, heading_of(port.direction, port.angle.value_or(0)));
   }
 }
 

@@ -52,6 +52,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--axis", default="auto")
     parser.add_argument("--scale", default="auto")
     parser.add_argument("--part", action="append", default=[])
+    parser.add_argument("--input", action="append", default=[])
     parser.add_argument("--gain", type=float, default=0)
     for flag in "--result", "--scene", "--show", "--no-movie", "--remove-background":
         parser.add_argument(flag, action="store_true")
@@ -135,8 +136,8 @@ def plot_result(options: argparse.Namespace, result: Result, scene: Scene | None
         raise PlotError(f"it has no point {options.point}")
     if "scene" in result.file and not options.point:
         scene = read_scene(result.file, options.file.stem + (", point 0" if result.sweep_shape else ""))
-    choices = Options(options.axis, options.scale, tuple(dict.fromkeys(options.part)), options.remove_background,
-                      options.gain)
+    choices = Options(options.axis, options.scale, tuple(dict.fromkeys(options.part)), tuple(options.input),
+                      options.remove_background, options.gain)
     pictures = list(with_something_to_show(result_pictures(result, options.monitor, options.point, choices, scene)))
     has_areas = any(isinstance(panel, Map) and panel.is_area for picture in pictures for panel in picture.panels)
     outline = outline_of_scene(scene) if scene and has_areas else []

@@ -9,5 +9,6 @@ class Options:
     axis: str = "auto"  # of a spectrum: "frequency" or "wavelength"
     scale: str = "auto"  # of powers and magnitudes: "linear" or "db"
     parts: tuple[str, ...] = ()  # of a phasor: "intensity", "magnitude", "real", "imaginary" or "phase"
+    inputs: tuple[str, ...] = ()  # of an S-matrix; by default all
     removes_background: bool = False  # from a B-scan
     gain: float = 0  # the power of time by which a B-scan is multiplied

@@ -51,13 +51,10 @@ class Record:
         """Reads a dataset's error estimate, if `wavetile converge` or a `resonances` monitor wrote one."""
         return self.read(f"{name}_error", *index).values if f"{name}_error" in self else None
 
-    def attribute(self, name: str, dataset: str = ".") -> str:
-        """Reads a text attribute, which a sweep keeps for each point under /points. It is empty if there is none."""
-        owner = self.group[dataset]
-        if name in owner.attrs:
-            return owner.attrs[name]
-        kept = owner.file.get(f"/points{owner.name}/{name}")
-        return "" if kept is None else kept.asstr()[self.indices]
+    def labels(self, attribute: str, separator: str, count: int) -> list[str]:
+        """Reads the names of `count` columns. They are numbered if a sweep's points do not agree on the names."""
+        names = self.group.attrs.get(attribute)
+        return names.split(separator) if names else [f"#{n}" for n in range(count)]
 
     def within(self, name: str) -> Record:
         return Record(self.group[name], self.indices)

@@ -187,6 +187,60 @@ def test_a_far_field_is_polar(tmp_path):
     assert_curve(polar.lines[0], np.radians(data["pattern/angle"]), 10 * np.log10(data["pattern/width"][0] * 1e6))
 
 
+def test_an_s_matrix_shows_what_each_input_sends_to_each_output(tmp_path):
+    config = tmp_path / "plug.yaml"
+    config.write_text("""
+        domain: {x: [-1, 1.5], y: [0, 0.8], cell: 0.04}
+        boundaries: {y: pec}
+        materials: {plug: {index: 2, conductivity: 0.001}}
+        geometry: [{shape: rectangle, x: [0, 0.3], material: plug}]
+        s_matrix:
+          frequencies: {from: 260 MHz, to: 300 MHz, count: 9}
+          ports: {near: {x: -0.4}, far: {x: 1.1}}
+    """)
+    path, data = result_of(tmp_path, config)
+    _, _, sizes, phases = panels = drawn(path, "s_matrix", scale="db")
+    assert [legend(axes) for axes in panels if axes.get_legend()] == [["to near", "to far"]]
+    assert sizes.get_title() == "s_matrix, from far" and sizes.get_ylabel() == "|S|² (dB)"
+    s = data["s_matrix/s"][:, 1, 1]
+    assert_curve(sizes.lines[1], data["s_matrix/frequency"] / 1e6, 20 * np.log10(np.abs(s)))
+    np.testing.assert_allclose(np.exp(1j * np.radians(phases.lines[1].get_ydata())), s / np.abs(s), atol=1e-6)
+    wavetile("plot", path, "--input", "far", "-o", "out.svg")
+    texts = {text.text for text in ElementTree.parse("out.svg").iterfind(".//{*}text")}
+    assert {"port", "near", "far", "s_matrix, from far"} <= texts and "s_matrix, from near" not in texts
+
+
+def test_absorption_is_stacked_by_material_and_a_projection_lies_outside_the_domain(scene, tmp_path):
+    path, data = result_of(
+        tmp_path, scene, "materials={glass: {conductivity: 3000}, tar: {conductivity: 9000}}",
+        "geometry=[{shape: circle, center: [0.4, 0.8], radius: 0.2, material: glass},"
+        " {shape: circle, center: [0.4, 0.8], radius: 0.1, material: tar}]",
+        "monitors={heat: {type: absorption, frequencies: {from: 120 THz, to: 180 THz, count: 5}},"
+        " far: {type: projection, from: {x: [-0.6, 1], y: [0.4, 1.4]}, x: [20, 30], y: [-4, 4], frequencies: [2 um]}}")
+    [stack], power = drawn(path, "heat"), data["heat/power"]
+    assert legend(stack) == ["tar", "glass"]
+    top = stack.collections[1].get_paths()[0].vertices[:, 1].max()
+    assert top == pytest.approx(power.sum(axis=1).max() / unit_for("W/m", power).size)
+    [area] = drawn(path, "far")
+    shown, intensity = area.images[0].get_array(), data["far/intensity"][0]
+    np.testing.assert_allclose(shown / shown.max(), intensity / intensity.max(), rtol=1e-5)
+    np.testing.assert_allclose(area.get_xlim(), [20, 30], atol=0.5)
+
+
+def test_a_figure_over_two_axes_is_a_map_with_its_best_point(scene, tmp_path):
+    path, data = result_of(
+        tmp_path, scene, "run.steps=300", "monitors={p: {type: dft, x: 0.9, y: 0.7, frequencies: [1.8 um, 2 um]}}",
+        "figures={dim: {value: '= min(abs(p.Ez)) / max(abs(p.Ez))', goal: minimize}, size: = abs(p.Ez)}",
+        "sweep=[{materials.glass.index: [1.2, 1.4, 1.6, 1.8, 2]}, {geometry.0.radius: [0.1, 0.15, 0.2, 0.25]}]")
+    [chart], values = drawn(path, "dim"), data["figures/dim"]
+    assert labels(chart) == ("materials.glass.index", "geometry.0.radius (nm)") and "lowest" in chart.get_title()
+    np.testing.assert_allclose(chart.images[0].get_array(), values.T)
+    index, radius = np.unravel_index(values.argmin(), values.shape)
+    np.testing.assert_allclose(chart.lines[0].get_xydata(), [[1.2 + 0.2 * index, 100 + 50 * radius]])
+    [spectrum], size = drawn(path, "size", point=7), data["figures/size"][1, 3]
+    assert_curve(spectrum.lines[0], np.array([1.8, 2]), size / unit_for("V/m", size).size)
+
+
 def test_the_error_bars_of_converge_are_its_errors(tmp_path):
     path, data = result_of(tmp_path, CONFIGS / "coating.yaml", "domain.cell=10", "monitors.transmitted=null",
                            "monitors.reflected.frequencies=[500 nm, 600 nm, 800 nm]", command="converge")

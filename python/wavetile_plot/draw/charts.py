@@ -25,9 +25,10 @@ def scaled(values: np.ndarray | None, unit: Unit, order: np.ndarray) -> np.ndarr
 
 def hides(curve: Curve, others: list[Curve]) -> bool:
     """Whether a curve lies on one of the others, as a symmetric device's do."""
-    span = np.ptp(curve.y[np.isfinite(curve.y)]) if np.isfinite(curve.y).any() else 0
-    return any(len(other.y) == len(curve.y) and np.isclose(other.y, curve.y, 0, 0.01 * span, True).mean() > 0.9
-               for other in others)
+    known = np.isfinite(curve.y)
+    y = curve.y[known]
+    return len(y) > 1 and any(len(other.y) == len(known) and np.mean(abs(other.y[known] - y) <= 0.01 * np.ptp(y)) > 0.9
+                              for other in others)
 
 
 def colour_of(chart: Chart, number: int) -> tuple[float, ...]:

@@ -22,7 +22,7 @@ def real_figure(figure: Quantity) -> Quantity:
 def axes_of(monitor: Monitor, name: str) -> list[Quantity]:
     """An axis that the result does not name counts from 0."""
     record, shape = monitor.record, monitor.record.shape(name)
-    root, paths = Record(record.group.file, record.indices), record.attribute("axes", name).split(",")
+    root, paths = Record(record.group.file, record.indices), record.group[name].attrs.get("axes", "").split(",")
     axes = [root.axis(path) if path and path in root and len(root.shape(path)) == 1
             else Quantity("index", "1", np.arange(count)) for path, count in zip(paths + [""] * len(shape), shape)]
     return [spectral_axis(axis.values, monitor.options.axis) if axis.name == "frequency" else axis for axis in axes]

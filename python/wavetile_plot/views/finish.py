@@ -43,10 +43,12 @@ def chart_in_decibels(chart: Chart, is_forced: bool) -> Chart:
     if not peak or not (is_forced or (chart.style != "stacked" and asks_for_decibels(chart, seen, peak))):
         return chart
     units, reference = reference_of(chart.y_units, peak)
+    if chart.style != "polar":  # an exact zero, as of a mode that is cut off, leaves a gap
+        chart = replace(chart, curves=[replace(curve, y=np.where(curve.y, curve.y, np.nan)) for curve in chart.curves])
     curves = [replace(curve, y=level(curve.y, chart.decibels, reference), y_error=None if curve.y_error is None else
                       level(1 + curve.y_error / np.maximum(np.abs(curve.y), 1e-15 * peak), chart.decibels, 1))
               for curve in chart.curves]
-    levels = level(sizes, chart.decibels, reference)
+    levels = level(sizes[sizes != 0], chart.decibels, reference)
     top, low = np.nanmax(levels), np.nanmin(levels)
     floor = top - (POLAR_DECIBELS if chart.style == "polar" else CHART_DECIBELS)
     if chart.x.units == "deg":  # the depth of a pattern's nulls is only a matter of where the samples fall
@@ -73,13 +75,16 @@ def map_in_decibels(panel: Map, is_forced: bool) -> Map:
 
 def unwrapped(chart: Chart) -> Chart:
     """Makes each phase continuous. If the samples are too far apart for that, they are drawn as dots."""
-    curves, steps = [], []
+    curves, steps, middles = [], [], list[float]()
     for curve in chart.curves:
         known = np.flatnonzero(np.isfinite(curve.y))
         known, y = known[np.argsort(curve.x[known])], curve.y.copy()
         y[known] = np.degrees(np.unwrap(np.radians(y[known])))
-        if len(known):  # the middle keeps its own value
-            y -= y[known[len(known) // 2]] - curve.y[known[len(known) // 2]]
+        if len(known):  # whole turns bring its middle near to the first curve's, and that near to 0
+            middle = y[known[len(known) // 2]]
+            turns = 360 * np.round((middle - (middles[0] if middles else 0)) / 360)
+            y -= turns
+            middles.append(middle - turns)
         curves.append(replace(curve, y=y))
         steps.append(np.abs(np.diff(y[known])))
     if np.sum(np.concatenate(steps) > 120) > 0.2 * sum(map(len, steps)):

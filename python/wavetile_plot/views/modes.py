@@ -19,11 +19,14 @@ def power_chart(monitor: Monitor, axis: Quantity, modes: dict[int, str]) -> Char
     return Chart(monitor.name, axis, name, units, curves, decibels=10)
 
 
+def fullest_row(monitor: Monitor, rows: int) -> int:
+    """Returns the frequency that is nearest the band's middle, of those with the most guided modes."""
+    counts = np.isfinite(monitor.record.read("neff", slice(rows)).values).sum(axis=1)
+    return int(np.argmax(counts * rows - np.abs(np.arange(rows) - (rows - 1) / 2)))
+
+
 def profile_chart(monitor: Monitor, axis: Quantity, modes: dict[int, str]) -> Chart:
-    """Shows the z field at the frequency nearest the band's middle, of those with the most guided modes."""
-    record, along = monitor.record, monitor.record.axis(monitor.first_of("x", "y"))
-    counts = np.isfinite(record.read("neff", slice(len(axis))).values).sum(axis=1)
-    row = int(np.argmax(counts * len(axis) - np.abs(np.arange(len(axis)) - (len(axis) - 1) / 2)))
+    row, along = fullest_row(monitor, len(axis)), monitor.record.axis(monitor.first_of("x", "y"))
     curves = [monitor.block(label, along, "profile", row, mode, slice(len(along))) for mode, label in modes.items()]
     field = "Ez" if monitor.units("profile").startswith("V") else "Hz"
     return Chart(f"{monitor.name} at {axis.spell(row)}", along, f"Re {field} at 1 W/m", monitor.units("profile"),

@@ -19,7 +19,7 @@ def flux_picture(monitor: Monitor) -> Picture:
 def absorption_picture(monitor: Monitor) -> Picture:
     """Stacks what each material absorbs, so that the top is the total, and maps it at up to three frequencies."""
     record, axis, name = monitor.record, monitor.spectral_axis(), monitor.first_of("fraction", "width", "power")
-    materials = record.attribute("materials").split(", ")[:record.shape(name)[1]]
+    materials = record.labels("materials", ", ", record.shape(name)[1])
     curves = [monitor.curve(material, axis, name, column) for column, material in enumerate(materials)]
     y_name = {"fraction": "fraction absorbed", "width": "absorption width", "power": "absorbed power"}[name]
     chart = replace(monitor.power_chart(axis, name, curves), y_name=y_name,

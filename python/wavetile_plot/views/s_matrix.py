@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..panels import MOST_CURVES, Chart, Map, Panel, Picture, thinning
+from ..result import PlotError
 from ..units import Quantity, largest
+from .modes import fullest_row
 from .monitor import Monitor, phase_of, squared
 
 MOST_WITH_PHASES = 4  # inputs; a larger matrix shows its phases as an image
@@ -14,7 +16,7 @@ NO_PHASE = 0.03  # of an input's strongest output, which is -30 dB
 
 
 def matrix_maps(monitor: Monitor, axis: Quantity, names: list[str]) -> list[Panel]:
-    row, count = len(axis) // 2, len(names)
+    row, count = fullest_row(monitor, len(axis)), len(names)
     s = monitor.record.read("s", row, slice(count), slice(count)).values
     numbers = np.arange(float(count))
     ticks = {float(n): names[n] for n in range(count)[thinning(count, 16)]}
@@ -28,7 +30,8 @@ def matrix_maps(monitor: Monitor, axis: Quantity, names: list[str]) -> list[Pane
 def input_charts(monitor: Monitor, axis: Quantity, names: list[str], source: int) -> tuple[Chart, Chart]:
     """Returns the magnitudes and the phases of what one input sends to the outputs, or to the strongest of them."""
     outputs = np.arange(len(names))
-    if monitor.is_in_series and len(axis) > 1:  # each curve becomes a panel, and reciprocity gives the others
+    # In a sweep each curve becomes a panel, so those that reciprocity gives are left out.
+    if monitor.is_in_series and len(axis) > 1 and not monitor.options.inputs:
         outputs = outputs[source:]
     column = monitor.record.read("s", slice(len(axis)), slice(None), source).values
     strengths = np.nan_to_num(np.abs(column)).max(axis=0)
@@ -40,13 +43,17 @@ def input_charts(monitor: Monitor, axis: Quantity, names: list[str], source: int
 
 
 def s_matrix_picture(monitor: Monitor) -> Picture:
-    axis, names, parts = monitor.spectral_axis(), monitor.record.attribute("inputs").split(), monitor.options.parts
-    is_small = len(names) <= MOST_WITH_PHASES
+    axis, parts, asked = monitor.spectral_axis(), monitor.options.parts, monitor.options.inputs
+    names = monitor.record.labels("inputs", " ", monitor.record.shape("s")[1])
+    for name in set(asked) - set(names):
+        raise PlotError(f'the S-matrix has no input "{name}"; it has {", ".join(names)}')
+    sources = [names.index(name) for name in asked or names[:MOST_CURVES]]
+    is_small = len(names) <= MOST_WITH_PHASES or bool(asked)
     has_sizes = set(parts) != {"phase"}
     has_phases = "phase" in parts if parts else is_small and not (monitor.is_in_series and len(axis) > 1)
     panels = [] if is_small or monitor.is_in_series else matrix_maps(monitor, axis, names)
-    for source in range(min(len(names), MOST_CURVES)):
+    for source in sources:
         sizes, phases = input_charts(monitor, axis, names, source)
         panels += [sizes] * has_sizes + [phases] * has_phases
-    notes = [f"it has charts for the first {MOST_CURVES} of {len(names)} inputs"] if len(names) > MOST_CURVES else []
-    return Picture(monitor.name, panels, columns=2, notes=notes)
+    note = f"it has charts for {len(sources)} of {len(names)} inputs; --input picks others"
+    return Picture(monitor.name, panels, columns=2, notes=[note] if len(sources) < len(names) and not asked else [])
