@@ -135,7 +135,7 @@ def test_a_config_shows_each_material_where_it_is(scene):
     wavetile("plot", scene, "--set", "monitors={}")
     pixels = np.asarray(Image.open("scene.grid.png").convert("RGB"))
     pixels = pixels[:, :round(0.75 * pixels.shape[1])]  # without the legend
-    glass, source = (np.argwhere((pixels == colour).all(axis=2)) for colour in [(207, 227, 241), (214, 39, 40)])
+    glass, source = (np.argwhere((pixels == colour).all(axis=2)) for colour in [(188, 217, 237), (214, 39, 40)])
     micrometre = np.sqrt(len(glass) / np.pi) / 0.3
     offset = np.median(glass, axis=0) - np.median(source, axis=0)
     np.testing.assert_allclose(offset / micrometre, [0.2, 0.7], atol=0.05)

@@ -24,7 +24,9 @@ SPACING = 0.1  # around each panel's labels
 
 def size_of(panel: Panel) -> tuple[float, float]:
     if isinstance(panel, Scene):
-        return inches_of_area(panel.grid)
+        width, height = inches_of_area(panel.grid)
+        zoom = min(9 / width, 6 / height) if panel.close_up else 1
+        return zoom * width, zoom * height
     if isinstance(panel, Map) and panel.is_area:
         return inches_of_area(panel.box())
     if isinstance(panel, Bands):

@@ -15,7 +15,7 @@ from ..units import Unit
 from .labels import Key
 
 # From light to dark, for rising permittivity.
-DIELECTRICS = ["#cfe3f1", "#f6e3a8", "#c2e2a0", "#d3bfdd", "#f4b183", "#8ccbbf", "#e08f9b", "#b99a6b", "#9188bd",
+DIELECTRICS = ["#bcd9ed", "#f6e3a8", "#c2e2a0", "#d3bfdd", "#f4b183", "#8ccbbf", "#e08f9b", "#b99a6b", "#9188bd",
                "#5f9e78"]
 METALS = ["#9aa3ad", "#8a7560", "#66707c"]
 BY_NAME = {"vacuum": "white", "air": "white", "pec": "#3a3a3a", "gold": "#c9a227", "copper": "#b87333"}

@@ -39,18 +39,19 @@ def draw_edges(axes: Axes, scene: Scene, unit: Unit) -> Key:
 
 
 def draw_arrow(axes: Axes, item: Item, unit: Unit, colour: str) -> Bbox:
-    """The arrow starts at the middle of a line, or where a wave enters its box. Returns the pixels that it covers."""
+    """Returns the pixels that it covers.
+
+    It starts at the middle of a line, or where a wave enters its box, and has its true angle even on stretched axes.
+    """
     left, right, bottom, top = np.divide(item.box, unit.size)
     way = np.array([np.cos(np.radians(item.heading)), np.sin(np.radians(item.heading))])
     start = np.array([left + right, bottom + top]) / 2
     if left < right and bottom < top:
         start -= way / np.abs(way).max() * [right - left, top - bottom] / 2
     tail = axes.transData.transform(start)
-    shown = axes.transData.transform(start + way) - tail  # a stretched axis turns it
-    shown /= np.linalg.norm(shown)
-    axes.quiver(*start, *shown, color=colour, scale=1 / ARROW_INCHES, units="inches", scale_units="inches",
+    axes.quiver(*start, *way, color=colour, scale=1 / ARROW_INCHES, units="inches", scale_units="inches",
                 width=0.022, zorder=4, clip_on=False)
-    return Bbox(np.sort([tail, tail + shown * ARROW_INCHES * axes.figure.dpi], axis=0)).padded(3)
+    return Bbox(np.sort([tail, tail + way * ARROW_INCHES * axes.figure.dpi], axis=0)).padded(3)
 
 
 def draw_item(axes: Axes, item: Item, unit: Unit, role: str) -> list[Bbox]:
@@ -62,7 +63,7 @@ def draw_item(axes: Axes, item: Item, unit: Unit, role: str) -> list[Bbox]:
                   zorder=4 if marker == "*" else 3)
         return [Bbox(axes.transData.transform([(left, bottom)] * 2)).padded(2)]
     if left == right or bottom == top:
-        axes.plot([left, right], [bottom, top], dashes, color=colour)
+        axes.plot([left, right], [bottom, top], dashes, color=colour, zorder=2 if role == "monitor" else 2.5)
     else:
         axes.plot([left, right, right, left, left], [bottom, bottom, top, top, bottom], dashes, color=colour)
     return [] if np.isnan(item.heading) else [draw_arrow(axes, item, unit, colour)]
