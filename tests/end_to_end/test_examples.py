@@ -1,9 +1,11 @@
 """The shipped configs are valid, and show what their comments and their pages say."""
+import re
 import sys
 
 import layout_files
 import numpy as np
 import pytest
+from poles import permittivity_of
 from program import ROOT, datasets, run, wavetile
 
 sys.path.insert(0, str(ROOT / "scripts"))
@@ -175,3 +177,30 @@ def test_each_ring_of_rods_raises_the_cavitys_q_tenfold(example):
                     "--set", "geometry.0.repeat.count=[5, 5]")
     assert LIGHT_SPEED / large["cavity/frequency"] == pytest.approx([1.57e-6], rel=0.005)
     assert large["cavity/q"] / small["cavity/q"] == pytest.approx([10], rel=0.3)
+
+
+def test_the_emitter_in_the_gap_gives_what_the_series_for_two_wires_says(example):
+    data = example("emitter_in_gap", "--set", "parameters.band.count=8")
+    energies = data["emitter/frequency"] / 2.417989e14
+    indices = np.sqrt(3.7 - 9.1 ** 2 / (energies ** 2 + 0.2j * energies))
+    purcell, absorbed = np.transpose([closed_forms.dipole_between_wires(k, 40e-9, 12e-9, index)
+                                      for k, index in zip(wavenumbers(data["emitter/frequency"]), indices)])
+    np.testing.assert_allclose(data["emitter/purcell"], purcell, rtol=0.005)
+    np.testing.assert_allclose(data["figures/absorbed"], absorbed, atol=0.003)
+    np.testing.assert_allclose(data["figures/absorbed"] + data["figures/radiated"], 1, atol=0.002)
+
+
+def test_each_layer_of_the_flat_solar_cell_absorbs_as_transfer_matrices_say(example):
+    flat = ["--set", "parameters.ridge=0 nm", "--set", "parameters.period=10 nm"]
+    data = example("solar_cell", *flat)
+    frequencies = data["layers/frequency"]
+    fits = dict(re.findall(r"(\w+) is stepped as (.*)", wavetile("check", CONFIGS / "solar_cell.yaml", *flat).stdout))
+    silicon, silver = (np.sqrt(permittivity_of(fits[name], frequencies)) for name in ("silicon", "silver"))
+    energies = frequencies / 2.417989e14
+    oxide = np.sqrt(3.9 - 1.8 ** 2 / (energies ** 2 + 0.12j * energies))
+    front, middle, back = np.transpose([closed_forms.stack_flows(k, [(contact, 70e-9), (film, 300e-9)], mirror)
+                                        for k, contact, film, mirror
+                                        in zip(wavenumbers(frequencies), oxide, silicon, silver)])
+    for found, exact in zip(data["layers/fraction"].T, [middle - back, front - middle, back]):
+        np.testing.assert_allclose(found, exact, atol=0.015 * exact.max())
+    assert data["figures/imbalance"] < 1e-3

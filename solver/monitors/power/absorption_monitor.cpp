@@ -47,10 +47,11 @@ class AbsorptionMonitor final : public SpectralMonitor {
 
   [[nodiscard]] MonitorCost cost(Index steps) const override {
     constexpr double kListBytes = 24, kHostBytes = 16, kBuildingBytes = 150;  // for each signal
+    constexpr double kMediumBytes = 250;  // for a cell whose media differ from its neighbours'
     MonitorCost cost = SpectralMonitor::cost(steps);
     const auto rows = static_cast<double>(SampleRows::capacity(std::llround(own_signals_), steady()));
     cost.memory_bytes += result_sum_bytes().first + own_signals_ * (kListBytes + (rows + 2) * sizeof(float));
-    cost.host_bytes += own_signals_ * kHostBytes;
+    cost.host_bytes += own_signals_ * kHostBytes + quadrature_.count_outside_bulk(own_) * kMediumBytes;
     cost.transient_bytes = own_signals_ * kBuildingBytes;
     if (has_map_) {
       cost.series = {frequency_count(), 1, area_.cells().area(), /*is_complex=*/false, /*grows=*/false};

@@ -209,6 +209,15 @@ double LossQuadrature::count_in(const Rect& cells) const {
   return count;
 }
 
+double LossQuadrature::count_outside_bulk(const Rect& cells) const {
+  Index count = 0;
+  for_each_cell(tiles_over(cells.clipped(cells_), kPitches[0]), [&](Index i, Index j) {
+    if (tiles_(i, j).may_absorb && tiles_(i, j).strides[0] == 0)
+      count += cells_of({i, j, i + 1, j + 1}).clipped(cells).area();
+  });
+  return static_cast<double>(count);
+}
+
 std::vector<Rect> LossQuadrature::spread_tiles(Index most) const {
   const Rect all = tiles_over(cells_, kPitches[0]);
   Index count = 0, seen = 0;

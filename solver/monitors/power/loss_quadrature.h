@@ -32,6 +32,8 @@ class LossQuadrature {
 
   // About how many cells have a weight among `cells`; rather more than fewer.
   [[nodiscard]] double count_in(const Rect& cells) const;
+  // How many of `cells` may be lossy and are not in the bulk.
+  [[nodiscard]] double count_outside_bulk(const Rect& cells) const;
   // Up to `most` small rectangles, spread evenly over the cells that may be lossy.
   [[nodiscard]] std::vector<Rect> spread_tiles(Index most) const;
 

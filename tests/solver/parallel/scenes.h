@@ -20,6 +20,7 @@ monitors:
   far: {type: far_field, x: [-0.16, 0.16], y: [-0.55, 0.55], frequencies: [0.3 GHz], angles: [0, 70, 200]}
   away: {type: projection, from: {x: [-0.16, 0.16], y: [-0.55, 0.55]}, x: [1, 9], y: [-3, 3], spacing: 0.5, frequencies: [0.3 GHz]}
   map: {type: dft, x: [-0.1, 0.1], y: [-0.2, 0.5], fields: [Ez, Hx], frequencies: [0.2 GHz, 0.3 GHz]}
+  heat: {type: absorption, y: [-0.303, 0.1], frequencies: [0.2 GHz, 0.3 GHz]}
   line: {type: probe, x: 0.013, y: [-0.6, 0.6], fields: [Ez, Hx], every: 7 steps, spectrum: {window: hann}}
   movie: {type: snapshot, y: [-0.5, 0.1], fields: [Ez, Hy], every: 160 steps}
 run: {decay: 1e-4}
@@ -41,6 +42,7 @@ monitors:
   orders: {type: diffraction, x: 0.25, direction: +x, orders: [-1, 1], frequencies: [0.5 um, 0.9 um]}
   screen: {type: projection, from: {x: 0.25}, x: 20, peak: true, frequencies: [0.7 um]}
   cut: {type: dft, x: 0.05, fields: [Hz, Ex, Ey], frequencies: [0.7 um]}
+  heat: {type: absorption, map: true, frequencies: [0.5 um, 0.7 um]}
   point: {type: probe, x: 0.07, y: 0.002, fields: [Hz, Ex, Ey]}
   movie: {type: snapshot, fields: [Hz, Ex, Ey], every: 200 steps}
 run: {steps: 1000}
@@ -74,6 +76,7 @@ geometry: [{shape: circle, center: [0, 0.02], radius: 0.05, material: plasma}]
 sources: [{type: plane_wave, x: -0.3, direction: +x, waveform: {shape: sine, frequency: 1.5 GHz}}]
 monitors:
   through: {type: flux, x: 0.3, frequencies: [1.5 GHz]}
+  heat: {type: absorption, frequencies: [1.5 GHz]}
   movie: {type: snapshot, fields: [Hx], every: 300 steps}
 run: {steps: 1500}
 )"},
@@ -88,6 +91,8 @@ monitors:
   line: {type: probe, x: 0.2, fields: [Hz, Ex]}
   map: {type: dft, frequencies: [0.8 GHz]}
   sparse: {type: dft, fields: [Hz, Ex, Ey], frequencies: [0.8 GHz], stride: 7}
+  heat: {type: absorption, map: true, frequencies: [0.8 GHz]}
+  emitter: {type: ldos, frequencies: [0.8 GHz]}
   movie: {type: snapshot, fields: [Ey], every: 200 steps}
 run: {steps: 600}
 )"},
