@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <ranges>
 
 #include "io/export/formats.h"
 #include "io/export/stored_s_matrix.h"
 #include "solver/monitors/frequency/diffraction_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
+#include "solver/monitors/power/absorption_monitor.h"
 #include "solver/monitors/radiation/far_field_monitor.h"
 #include "solver/s_matrix/inputs.h"
 
@@ -72,16 +74,16 @@ class SweptColumns {
   std::vector<std::string> headings_;
 };
 
-constexpr std::string_view kModeAxis = "mode";
+constexpr std::string_view kModeAxis = "mode", kMaterialAxis = "material";
 
 // The table of the datasets in `group`, or of only those in `chosen` with their errors. A dataset with fewer dimensions
 // than there are axes varies along the first ones. An axis is a dataset's path, or else a heading: kModeAxis counts
-// from 1, and any other has the labels of an S-matrix's inputs.
+// from 1, kMaterialAxis has the group's `materials`, and any other has the labels of an S-matrix's inputs.
 class CsvTable {
  public:
   CsvTable(SavedResult& result, const std::string& group, const std::vector<std::string>& axes,
            const std::vector<std::string>& chosen = {})
-      : result_(result), axis_names_(axes) {
+      : result_(result), group_(group), axis_names_(axes) {
     for (const std::string& name : result.file().children(group)) {
       const std::string path = fmt::format("{}/{}", group, name);
       if (!result.file().is_dataset(path) || std::ranges::count(axes, path) > 0) continue;
@@ -151,6 +153,18 @@ class CsvTable {
   // points that are shorter than its longest.
   using AxisCells = std::vector<std::vector<std::string>>;
 
+  // A sweep whose points have different materials keeps no names, so its columns are numbered from 0.
+  [[nodiscard]] std::vector<std::string> material_cells(Index count) const {
+    std::vector<std::string> cells;
+    if (std::ranges::count(result_.file().attribute_names(group_), "materials") > 0) {
+      const auto names = std::get<std::string>(result_.file().attribute(group_, "materials"));
+      for (const auto name : std::views::split(names, std::string_view(", ")))
+        cells.push_back(csv_text({name.begin(), name.end()}) + ",");
+    }
+    while (std::ssize(cells) < count) cells.push_back(fmt::format("{},", cells.size()));
+    return cells;
+  }
+
   [[nodiscard]] AxisCells read_axes(Index point) const {
     AxisCells axes(axes_.size());
     for (std::size_t n = 0; n < axes.size(); ++n) {
@@ -158,6 +172,8 @@ class CsvTable {
         for (const double position : axes_[n]->read<double>(result_.indices_of(point))) {
           axes[n].push_back(std::isnan(position) ? "" : fmt::format("{},", position));
         }
+      } else if (axis_names_[n] == kMaterialAxis) {
+        axes[n] = material_cells(extents_[n]);
       } else if (axis_names_[n] == kModeAxis) {
         for (Index mode = 1; mode <= extents_[n]; ++mode) axes[n].push_back(fmt::format("{},", mode));
       } else {
@@ -204,6 +220,7 @@ class CsvTable {
   }
 
   SavedResult& result_;
+  std::string group_;
   std::vector<std::string> axis_names_;
   std::vector<std::optional<PointArray>> axes_;
   std::vector<PointArray> values_;
@@ -220,16 +237,30 @@ std::vector<std::string> later_axes(const MonitorSpec& monitor, const hdf5::File
   return axes;
 }
 
-std::vector<ExportFile> s_matrix_tables(SavedResult& result) {
-  const auto table = [&](const char* part, std::vector<std::string> axes, const std::vector<std::string>& chosen) {
-    axes.insert(axes.begin(), std::string(kSMatrixGroup) + "/frequency");
-    const auto write = [&result, axes, chosen](const std::filesystem::path& file) {
-      write_text(file, [&](std::ostream& stream) { CsvTable(result, kSMatrixGroup, axes, chosen).write(stream); });
-    };
-    return ExportFile{part, ".csv", write};
+// A table of some of a group's datasets, whose first axis is its `frequency`.
+ExportFile spectral_table(SavedResult& result, const std::string& group, const std::string& part,
+                          std::vector<std::string> axes, const std::vector<std::string>& chosen) {
+  axes.insert(axes.begin(), group + "/frequency");
+  const auto write = [&result, group, axes, chosen](const std::filesystem::path& file) {
+    write_text(file, [&](std::ostream& stream) { CsvTable(result, group, axes, chosen).write(stream); });
   };
-  return {table(".s_matrix", {"to", "from"}, {"s"}),
-          table(".s_matrix.inputs", {"input"}, {"neff", "group_index", "loss", "lost", "reciprocity"})};
+  return {part, ".csv", write};
+}
+
+std::vector<ExportFile> s_matrix_tables(SavedResult& result) {
+  return {spectral_table(result, kSMatrixGroup, ".s_matrix", {"to", "from"}, {"s"}),
+          spectral_table(result, kSMatrixGroup, ".s_matrix.inputs", {"input"},
+                         {"neff", "group_index", "loss", "lost", "reciprocity"})};
+}
+
+void add_absorption_tables(SavedResult& result, const MonitorSpec& monitor, bool is_named,
+                           std::vector<ExportFile>& files) {
+  const std::string group = monitor.group(), part = "." + monitor.name;
+  if (!result.file().contains(group + "/power")) return;
+  files.push_back(spectral_table(result, group, part, {std::string(kMaterialAxis)},
+                                 {"power", "fraction", "width", "incidence_angle"}));
+  if (is_named && result.file().contains(group + "/density"))
+    files.push_back(spectral_table(result, group, part + ".map", {group + "/y", group + "/x"}, {"density"}));
 }
 
 }  // namespace
@@ -242,6 +273,10 @@ std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& requ
     if (request.monitors.empty() ? !result.file().contains("/monitors") : names.empty()) return files;
   }
   for (const MonitorSpec& monitor : result.monitors(names)) {
+    if (monitor.kind.is<AbsorptionSpec>()) {
+      add_absorption_tables(result, monitor, !request.monitors.empty(), files);
+      continue;
+    }
     const std::vector<std::string> later = later_axes(monitor, result.file());
     if (later.size() == 2 && request.monitors.empty()) continue;
     const auto add_table = [&](const std::string& group, const char* first_axis, const std::string& part) {

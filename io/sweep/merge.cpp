@@ -3,6 +3,7 @@
 
 #include <spdlog/fmt/fmt.h>
 #include <spdlog/fmt/ranges.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <functional>
@@ -54,6 +55,11 @@ class PointTable {
   void write_shared_texts(ResultFile& result) const {
     for (const auto& [place, texts] : group_texts_) {
       if (texts.size() == 1) result.sink().set_attribute(place.first, place.second, *texts.begin());
+      if (texts.size() > 1 && place.second == "materials") {
+        spdlog::warn(
+            "the columns of {} are not the same materials at every point ({}); if they should be, list its `materials`",
+            place.first, fmt::join(texts, "; or "));
+      }
     }
   }
 

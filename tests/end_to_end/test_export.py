@@ -151,6 +151,23 @@ def test_probes_become_receivers_and_a_sweep_a_merged_scan(sweep):
         np.testing.assert_array_equal(file["rxs/rx3"].attrs["Position"], [1e-6, data["monitors/b/y"][1], 0])
 
 
+def test_absorption_has_a_row_for_each_material_and_its_map_on_request():
+    heat = ["--set", "monitors={heat: {type: absorption, map: true, frequencies: [1.6 um, 2 um]}}",
+            "--set", "materials.haze={conductivity: 100}", "--set", "domain.background=haze",
+            "--set", "sweep={materials.glass.conductivity: [0, 5000]}"]
+    assert "list its `materials`" in run("scene.yaml", *heat, "-o", "shifting.h5").stderr
+    run("scene.yaml", *heat, "--set", "monitors.heat.materials=[haze, glass]")
+    data = datasets("scene.h5")
+    export("scene.h5")
+    assert not Path("scene.heat.map.csv").exists()
+    rows = table("scene.heat.csv")
+    assert rows["material"] == ["haze", "glass"] * 4
+    np.testing.assert_array_equal(np.array(rows["power (W/m)"], float), data["monitors/heat/power"].ravel())
+    export("scene.h5", "--monitor", "heat")
+    np.testing.assert_array_equal(np.array(table("scene.heat.map.csv")["density (W/m^3)"], np.float32),
+                                  data["monitors/heat/density"].ravel())
+
+
 def test_bad_requests_are_refused_and_change_no_file():
     Path("pulse.csv").write_text("0, 0\n1e-14, 1\n2e-14, -1\n3e-14, 0\n")
     run("scene.yaml", "--set", "sources.0.waveform={shape: file, path: pulse.csv}", "--set", "monitors.map=null",
