@@ -27,7 +27,7 @@ Box place_in_cells(const Grid& grid, const Place& place) {
   return {{index_at(grid.x, x.low), index_at(grid.y, y.low)}, {index_at(grid.x, x.high), index_at(grid.y, y.high)}};
 }
 
-Box overlap_of(const Box& a, const Box& b) {
+Box common_box(const Box& a, const Box& b) {
   return {{std::max(a.low.x, b.low.x), std::max(a.low.y, b.low.y)},
           {std::min(a.high.x, b.high.x), std::min(a.high.y, b.high.y)}};
 }
@@ -63,7 +63,7 @@ LossArea::LossArea(const Scene& scene, const Place& place, const std::vector<int
 
 // An area that lies wholly outside the wave's box is left as it is, and gives the loss of the scattered field.
 void LossArea::cut_to_wave(const Drawing& drawing, const Box& wave) {
-  const Box inside = overlap_of(box_, wave);
+  const Box inside = common_box(box_, wave);
   if (size_of_box(inside) == 0) return;
   const std::array outside{Box{box_.low, {inside.low.x, box_.high.y}}, Box{{inside.high.x, box_.low.y}, box_.high},
                            Box{box_.low, {box_.high.x, inside.low.y}}, Box{{box_.low.x, inside.high.y}, box_.high}};
@@ -78,7 +78,7 @@ void LossArea::cut_to_wave(const Drawing& drawing, const Box& wave) {
 
 Box LossArea::part_of(Index i, Index j) const {
   const Point centre{static_cast<double>(grid_->x.wrap(i)), static_cast<double>(grid_->y.wrap(j))};
-  return overlap_of(box_.moved(-1 * centre), Box{}.grown(0.5));
+  return common_box(box_.moved(-1 * centre), Box{}.grown(0.5));
 }
 
 double LossArea::cover(Index i, Index j) const { return size_of_box(part_of(i, j)); }

@@ -84,6 +84,32 @@ TEST_P(LdosOnDevices, IsWhatIsRadiatedAndAbsorbed) {
   }
 }
 
+TEST(LdosOfANormalDipole, IsDoubledOnAFaceThatTheMirrorCuts) {
+  for (const double height : {0.001, 0.004, 0.006}) {
+    Model model = emitter_in_square(Field::kEy);
+    model.geometry.push_back({Rectangle{{.y = Interval{-1, kRadioSource.y - height}}}, kPec});
+    EXPECT_NEAR(simulate(model).real("/monitors/emitter/purcell")[1], 2, 0.02) << height;
+  }
+}
+
+// Over a lossy half-space, the quasi-static image adds Im[(ε - 1) / (ε + 1)] / (π k² d²).
+TEST(LdosBesideALossySurface, GetsACellThatResolvesItsQuenching) {
+  constexpr double kHeight = 0.001;
+  const Material absorber{.name = "absorber", .permittivity = 2, .conductivity = 0.2};
+  Model model = emitter_in_square(Field::kEx);
+  model.domain = {.x = {-0.004, 0.004}, .y = {-0.002, 0.003}};
+  model.sources[0].place = at(0.0001, kHeight);
+  add_object(model, Rectangle{{.y = Interval{-1, 0}}}, absorber);
+  EXPECT_THAT(describe(model).forecast.notes, testing::Contains(testing::HasSubstr("near field of sources.0")));
+  const Complex epsilon = absorber.permittivity_at(kRadioTones[1]);
+  const double quenching =
+      ((epsilon - 1.0) / (epsilon + 1.0)).imag() / (kPi * std::pow(kTwoPi * kRadioTones[1] / kLightSpeed * kHeight, 2));
+  EXPECT_NEAR(simulate(model).real("/monitors/emitter/purcell")[1] / quenching, 1, 0.03);
+
+  model.sources[0].place = at(0.0001, 0);
+  EXPECT_THAT(refusal_of(model), testing::HasSubstr("out of reach"));
+}
+
 TEST(LdosInALossyHost, IsOnlyForALineCurrentAlongZ) {
   const Material soil{.name = "soil", .permittivity = 2, .conductivity = 0.05};
   Model model = emitter_in_square(Field::kEz);
