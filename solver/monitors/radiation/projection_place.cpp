@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "solver/model/errors.h"
 #include "solver/model/si_prefix.h"
@@ -20,38 +21,50 @@ double default_intervals(double length, bool is_area, double wavelength, double 
   return 2 * std::round(std::clamp(10 * length / wavelength, kFewest, most) / 2);
 }
 
+// Whether two ranges share more than rounding would give them.
+bool reaches_into(Interval span, Interval other, Interval domain) {
+  const double slack = 1e-9 * domain.length();
+  return span.low < other.high - slack && other.low + slack < span.high;
+}
+
+// One axis of a place, with the domain and `from` along it.
+struct PlaceAxis {
+  const char* name;
+  Interval span, from, domain;
+  Boundary low_edge, high_edge;
+};
+
+void require_axis_beyond(const PlaceAxis& axis, const Model& model, const std::string& key) {
+  if (!(axis.span.length() >= 0)) throw InputError(key, "a range is written [low, high]");
+  const auto require_clear_of = [&](Boundary edge, double position, Interval behind) {
+    if ((edge != Boundary::kPec && edge != Boundary::kPmc) || !reaches_into(axis.span, behind, axis.domain)) return;
+    throw InputError(key, fmt::format("this reaches behind the wall at {} = {}; keep it on the domain's side",
+                                      axis.name, length_text(model, position)));
+  };
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
+  require_clear_of(axis.low_edge, axis.domain.low, {-kEndless, axis.domain.low});
+  require_clear_of(axis.high_edge, axis.domain.high, {axis.domain.high, kEndless});
+  if (!axis.from.is_number()) return;
+  if (reaches_into(axis.span, {-kEndless, axis.from.low}, axis.domain) !=
+      reaches_into(axis.span, {axis.from.low, kEndless}, axis.domain)) {
+    return;
+  }
+  throw InputError(key,
+                   fmt::format("the place must lie to one side of the line `from`, at {0} = {1}; give {0} a number "
+                               "or a range on the side that the waves go to",
+                               axis.name, length_text(model, axis.from.low)));
+}
+
 }  // namespace
 
 void require_place_beyond(const Place& place, const Place& from, const Model& model, const std::string& key) {
   const Domain& domain = model.domain;
-  const double slack = 1e-9 * std::max(domain.x.length(), domain.y.length());
-  const auto overlaps = [&](Interval span, Interval other) {
-    return span.low < other.high - slack && other.low + slack < span.high;
-  };
-  for (const bool is_x : {true, false}) {
-    const char* const name = is_x ? "x" : "y";
-    const Interval span = is_x ? extent_x(place, domain) : extent_y(place, domain);
-    if (!(span.length() >= 0)) throw InputError(key + "." + name, "a range is written [low, high]");
-    const Interval ends = is_x ? domain.x : domain.y;
-    const Boundaries& edges = model.boundaries;
-    const auto is_wall = [](Boundary edge) { return edge == Boundary::kPec || edge == Boundary::kPmc; };
-    const bool is_under = is_wall(is_x ? edges.x_min : edges.y_min) && span.low < ends.low - slack;
-    if (is_under || (is_wall(is_x ? edges.x_max : edges.y_max) && span.high > ends.high + slack)) {
-      throw InputError(key + "." + name,
-                       fmt::format("this reaches behind the wall at {} = {}; keep it on the domain's side", name,
-                                   length_text(model, is_under ? ends.low : ends.high)));
-    }
-    if (!(is_x ? from.fixes_x() : from.fixes_y())) continue;
-    const Interval line = is_x ? *from.x : *from.y;
-    if (overlaps(span, line) || std::abs(span.middle() - line.low) <= slack) {
-      throw InputError(key + "." + name,
-                       fmt::format("the place must lie to one side of the line `from`, at {} = {}; give {} a number or "
-                                   "a range on the side that the waves go to",
-                                   name, length_text(model, line.low), name));
-    }
-  }
-  if (from.is_area() && overlaps(extent_x(place, domain), extent_x(from, domain)) &&
-      overlaps(extent_y(place, domain), extent_y(from, domain))) {
+  const Boundaries& edges = model.boundaries;
+  const PlaceAxis x{"x", extent_x(place, domain), extent_x(from, domain), domain.x, edges.x_min, edges.x_max};
+  const PlaceAxis y{"y", extent_y(place, domain), extent_y(from, domain), domain.y, edges.y_min, edges.y_max};
+  require_axis_beyond(x, model, key + ".x");
+  require_axis_beyond(y, model, key + ".y");
+  if (from.is_area() && reaches_into(x.span, x.from, domain.x) && reaches_into(y.span, y.from, domain.y)) {
     throw InputError(key,
                      "the place reaches into the box `from`, and a projection gives only the fields outside it; "
                      "move the place out of the box, or use a dft monitor");
