@@ -13,7 +13,7 @@ namespace wavetile {
 struct CurrentSpec {
   std::optional<Field> component;
 };
-// A plane wave in a box has an angle of travel, in degrees from +x. One from a line has a direction.
+// `angle` is in degrees, counter-clockwise: from +x for a plane wave in a box, and from `direction` for one on a line.
 struct PlaneWaveSpec {
   std::optional<double> angle;
   std::optional<Direction> direction;

@@ -9,6 +9,7 @@
 #include "solver/model/bands.h"
 #include "solver/model/conductors.h"
 #include "solver/model/errors.h"
+#include "solver/model/fixed_angle.h"
 #include "solver/model/si_prefix.h"
 #include "solver/model/wavelength.h"
 #include "solver/resolution/cell_limits.h"
@@ -101,6 +102,16 @@ std::optional<CellLimit> limit_of_fringes(const Model& model, const Grid& grid) 
   return CellLimit{cell_for_fringes(error, grid), "the phase across " + layer_text(model, error.layer)};
 }
 
+// Toward grazing the fringes of flat layers sharpen. At a fixed angle they take no time steps, so finer cells cost
+// little.
+std::optional<CellLimit> limit_of_tilted_layers(const Model& model, double cell) {
+  constexpr double kRefinement = 4;
+  const std::optional<FixedAngle> fixed = fixed_angle_of(model);
+  if (!fixed || !model.domain.dispersion_correction.value_or(false)) return {};
+  if (!is_layered_along(model, !model.sources[fixed->source].place.fixes_x())) return {};
+  return CellLimit{cell / kRefinement, "the fringes of flat layers at a fixed angle"};
+}
+
 // The power that a narrow strip scatters goes as the fourth power of its width in Hz, and at most as the first in Ez.
 std::optional<CellLimit> limit_of_strips(const Model& model, const Grid& grid, Interval band) {
   const double cells_across = model.polarization == Polarization::kEz ? 60 : 100;
@@ -119,7 +130,8 @@ void refine_while_cheap(const Model& model, Interval band, CellLimit& limit) {
   const Grid grid = grid_with_cell(model, limit.cell);
   CellLimit finer = limit;
   for (const std::optional<CellLimit>& other :
-       {limit_of_fringes(model, grid), limit_of_strips(model, grid, band), limit_of_mirror(model, grid, band)}) {
+       {limit_of_fringes(model, grid), limit_of_tilted_layers(model, limit.cell), limit_of_strips(model, grid, band),
+        limit_of_mirror(model, grid, band)}) {
     if (other && other->cell < finer.cell) finer = *other;
   }
   if (finer.cell == limit.cell) return;

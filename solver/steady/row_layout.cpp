@@ -1,16 +1,20 @@
 // Finds the uniform rows from their equations, and orders the rest for elimination.
 #include "solver/steady/row_layout.h"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "solver/model/errors.h"
 
 namespace wavetile {
 namespace {
 
 // Uniform rows couple every cell of the row beyond them to every other, which takes time as the cube of the period. In
 // a period this many times as wide as the grid is deep, it is quicker to treat every row as patterned.
-constexpr Index kWidestForOrders = 2;
+constexpr Index kWidestForOrders = 5;
 // Monitors read up to this many rows past the domain's edge.
 constexpr Index kRowsPastTheEdge = 3;
 
@@ -145,6 +149,12 @@ double steady_solve_bytes(const Scene& scene, bool is_vertical) {
   const Axis& across = is_vertical ? scene.grid.x : scene.grid.y;
   const Index columns =
       is_layered_along(scene.model, !is_vertical) ? 1 : (is_vertical ? scene.grid.y : scene.grid.x).cells;
+  constexpr Index kMostCells = 100'000'000;  // so that an int can count the matrix's entries
+  if (across.cells * columns > kMostCells) {
+    throw InputError("domain.cell", fmt::format("at a fixed angle a period may have up to 1e8 cells, and this has "
+                                                "{:.2g}; take a larger cell, or tilt the wave by boundaries.bloch",
+                                                static_cast<double>(across.cells * columns)));
+  }
   const bool is_wide = columns > kWidestForOrders * across.cells;
   constexpr Index kRowsAtOnce = 8;
   Index patterned = is_wide ? across.cells : 0;

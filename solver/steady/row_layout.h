@@ -27,7 +27,8 @@ struct RowLayout {
   std::vector<int> first_unknowns_;
 };
 
-// About the memory that one frequency's solution takes, found without sampling the medium.
+// About the memory that one frequency's solution takes, found without sampling the medium. Throws InputError if the
+// period has too many cells.
 double steady_solve_bytes(const Scene& scene, bool is_vertical);
 
 }  // namespace wavetile

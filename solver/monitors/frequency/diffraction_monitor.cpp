@@ -30,7 +30,7 @@ class DiffractionMonitor final : public SpectralMonitor {
  private:
   struct Order {
     double power = 0;   // W/m
-    Complex amplitude;  // its square is the power, and its phase that of the z field where the line meets an axis
+    Complex amplitude;  // its squared size is the power, and its phase that of the z field at s = 0 on the line
   };
 
   // Format 1 has none, and the points of a sweep must be alike.

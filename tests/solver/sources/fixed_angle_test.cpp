@@ -213,7 +213,7 @@ TEST(DiffractionAmplitude, IsReciprocal) {
 }
 
 TEST(FixedAngle, GivesTheSameOrdersInAPeriodOfManyCopies) {
-  constexpr int kCopies = 16;  // which is wide enough for the PML to take the place of the orders
+  constexpr int kCopies = 32;  // which is wide enough for the PML to take the place of the orders
   const auto reflection = [](int copies) {
     LitPeriod lit(Polarization::kHz, Direction::kPlusX, copies * 0.8, 0.05, 40);
     lit.model.geometry = {{Circle{{0, 0.5}, 0.2}, add_material(lit.model, kFilmGlass), {{1, copies}, {0, 0.8}}}};
