@@ -16,6 +16,9 @@ namespace wavetile::gprmax {
 namespace {
 
 constexpr double kCellsInShortestScale = 4;
+// The longest scale, as a share of the box or the side. It is under 1 because the config's spectrum is level beyond
+// that scale, where gprMax's has nothing. With this share the two have about the same contrast at short distances.
+constexpr double kLongestScale = 0.75;
 
 // The words of a #fractal_box.
 enum BoxWord : std::uint8_t { kBoxDimension = 6, kBoxWeights, kBoxLevels = 10, kBoxMaterial, kBoxName, kBoxSeed };
@@ -95,8 +98,8 @@ std::string Ground::material_of(const Command& box, const PlanarShape& straight)
   const double least = std::min(stretch_along(0), stretch_along(1));
   const Point weights{stretch_along(0) / least, stretch_along(1) / least};
   const double shortest = kCellsInShortestScale * std::min(grid_->plane_cell().x, grid_->plane_cell().y);
-  // Half the box, since the config's spectrum is level beyond its longest scale, where gprMax's has nothing.
-  const double longest = std::max(straight.extent[0].length() / weights.x, straight.extent[1].length() / weights.y) / 2;
+  const double longest =
+      kLongestScale * std::max(straight.extent[0].length() / weights.x, straight.extent[1].length() / weights.y);
 
   Node keys = mixture_node(*soil->second);
   add_entry(keys, "exponent", exponent_node(box));
@@ -145,7 +148,8 @@ Ground::RoughFace Ground::add_roughness(const Command& surface, const Face& face
   if (face.along != section.extent[1 - across]) add_entry(keys, "along", pair_node(face.along.low, face.along.high));
   add_entry(keys, "exponent", exponent_node(surface));
   add_entry(keys, "scales",
-            pair_node(std::min(kCellsInShortestScale * grid_->cell[grid_->plane[1 - across]], length / 8), length / 2));
+            pair_node(std::min(kCellsInShortestScale * grid_->cell[grid_->plane[1 - across]], length / 8),
+                      kLongestScale * length));
   add_entry(keys, "seed", seed_of(surface, 12));
   section.shape.children.front().text = "rough_rectangle";
   add_entry(section.shape, name, std::move(keys));

@@ -70,6 +70,13 @@ Complex reaction(std::span<const Complex> z, std::span<const Complex> flow, cons
 GuidePort::GuidePort(const Scene& scene, const Line& line, PortRequest request)
     : scene_(scene), request_(std::move(request)), line_(line) {
   const Layering layering(scene, line);
+  for (const int material : layering.within(line.span).materials) {
+    if (const std::optional<int> soil = scene.model.materials[material].part_of) {
+      throw InputError(request_.key, fmt::format("the line crosses the random soil {}, in which a guide has no modes; "
+                                                 "draw a uniform material around the line",
+                                                 scene.model.materials[*soil].name));
+    }
+  }
   // Format 1 takes the line as it is, and the guide as square to it.
   if (scene.model.format == 1) {
     set_span(line.span, layering, false);

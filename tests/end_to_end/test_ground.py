@@ -65,3 +65,18 @@ def test_the_shortest_scales_leave_the_default_cell_alone():
         return next(line for line in text.splitlines() if line.startswith("# grid"))
 
     assert cell("--set", "materials.loam.soil.scales=[0.2, 40]", "--set", "geometry.0.top.scales=[0.05, 40]") == cell()
+
+
+@pytest.mark.parametrize("polarization", ["Ez", "Hz"])
+def test_the_soil_absorbs_what_flows_into_it(polarization):
+    box = "x: [4, 36], y: [-22, 2.5], frequencies: [300 MHz]"
+    run("ground.yaml", "--set", f"polarization={polarization}", "--set", "run.time=null", "--set", "sources.0.y=7",
+        "--set", f"monitors={{heat: {{type: absorption, {box}}}, flow: {{type: flux, direction: in, {box}}}}}")
+    data = datasets("ground.h5")
+    assert data["monitors/heat/power"].shape == (1, 1)
+    assert data["monitors/heat/power"][0] == pytest.approx(data["monitors/flow/power"], rel=0.01)
+
+
+def test_a_mode_in_random_soil_is_refused():
+    monitor = "monitors.guided={type: mode, x: 30, frequencies: [300 MHz]}"
+    assert "crosses the random soil loam" in wavetile("check", "ground.yaml", "--set", monitor, status=2).stderr

@@ -167,7 +167,7 @@ TEST(Gprmax, DrawsAFractalBoxWithItsSoilRoughnessAndWater) {
   EXPECT_NEAR(model.materials[model.geometry[0].material].permittivity_at(1e6).real(), 80.1, 1e-3);
   const Roughness top{.range = Interval{-0.01, 0.004},
                       .along = Interval{0, 0.1},
-                      .fractal = {.exponent = 2.4, .scales = {0.008, 0.05}, .seed = 7}};
+                      .fractal = {.exponent = 2.4, .scales = {0.008, 0.075}, .seed = 7}};
   EXPECT_EQ(std::get<RoughRectangle>(model.geometry[1].shape),
             (RoughRectangle{{Interval{0, 0.2}, Interval{0, 0.04}}, {std::nullopt, std::nullopt, std::nullopt, top}}));
   const Soil soil = *model.materials[model.geometry[1].material].soil;

@@ -11,6 +11,7 @@
 #include "solver/materials/cell_array.h"
 #include "solver/model/errors.h"
 #include "solver/plan/layout.h"
+#include "solver/run/run.h"
 #include "solver/validation/resolve.h"
 #include "tests/solver/materials/scenes.h"
 
@@ -150,13 +151,16 @@ TEST(RandomSoil, GoesStraightThroughThePmlAndHasNoSeamOnAPeriodicAxis) {
   const SampledGround open(loam_scene(Polarization::kEz, 0.004));
   for (Index j = 0; j < 60; ++j) ASSERT_EQ(open.at(-1, j), open.at(-4, j));
   const SampledGround closed(loam_scene(Polarization::kEz, 0.004, Boundary::kPeriodic));
-  const auto jump = [&](Index left, Index right) {
-    double sum = 0;
-    for (Index j = 0; j < 60; ++j) sum += std::abs(closed.at(left, j) - closed.at(right, j));
-    return sum;
+  // The jump from the last column to the first, over the mean jump between neighbouring columns.
+  const auto seam_of = [](const SampledGround& ground) {
+    double seam = 0, inside = 0;
+    for_each_cell({0, 0, 60, 60}, [&](Index i, Index j) {
+      (i == 59 ? seam : inside) += std::abs(ground.at(i, j) - ground.at((i + 1) % 60, j));
+    });
+    return seam / (inside / 59);
   };
-  EXPECT_LT(jump(59, 0), 2 * jump(29, 30));
-  EXPECT_GT(jump(0, 30), 4 * jump(29, 30));
+  EXPECT_LT(seam_of(closed), 2);
+  EXPECT_GT(seam_of(open), 2);
 }
 
 TEST(RandomSoil, IsSteppedAsOnePoleHoweverManyItsLevels) {
@@ -167,6 +171,16 @@ TEST(RandomSoil, IsSteppedAsOnePoleHoweverManyItsLevels) {
   const SteppedMedia media(ground.medium.materials(), ground.medium.stepped_materials(), ground.grid.dt, kFormat);
   EXPECT_EQ(std::ranges::count(array_shapes(Polarization::kEz, media), kSinglePole, &ArrayShape::feature), 1);
   EXPECT_EQ(ground.block.z.fills.size(), 4);
+}
+
+TEST(RandomSoil, IsSharedByTheTracesOfAScanButNotByAnotherSeed) {
+  Model model = loam_scene(Polarization::kEz, 0.004);
+  model.sources = {{.place = {Interval{0, 0}, Interval{0.1, 0.1}}, .waveform = WaveformSpec{Ricker{4e8}}}};
+  const wavetile::Run first(model);
+  model.sources[0].place.x = Interval{0.05, 0.05};
+  EXPECT_EQ(wavetile::Run(model, {}, first.discretization()).discretization(), first.discretization());
+  model.materials[kLoam].soil->fractal.seed = 2;
+  EXPECT_NE(wavetile::Run(model, {}, first.discretization()).discretization(), first.discretization());
 }
 
 Model rough_scene(const Roughness& roughness, Interval x, Boundary x_edges = Boundary::kPml) {
