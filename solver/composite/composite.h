@@ -5,7 +5,6 @@
 
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "solver/results/memory_sink.h"
@@ -15,11 +14,8 @@ namespace wavetile {
 
 struct PlannedRun {
   std::string name;  // for messages, such as "port left"
-  // An Excitation runs on the discretization of the representative, whose coefficients and solved modes it shares. A
-  // Model gets a discretization of its own, as another Bloch phase needs. It must be a plain one, with the domain of
-  // the representative's resolved model; a copy of that model keeps its cell and its fits, and gets the PML that it
-  // needs.
-  std::variant<Excitation, Model> input;
+  // It runs on the discretization of the representative, whose coefficients and solved modes it shares.
+  Excitation excitation;
   // The monitors, by name, that write straight to the job's result, and of which nothing is kept for combine(). Only a
   // run that is alone in its round may have any.
   std::vector<std::string> direct_monitors;
@@ -29,7 +25,7 @@ struct PlannedRun {
 
 struct FinishedRun {
   PlannedRun plan;
-  MemorySink results;  // /monitors, as a plain run writes them
+  MemorySink results;  // what its monitors wrote, but for the direct ones
 };
 
 // A composite is made from the user's model, which may or may not have been resolved. The calls come in the order of

@@ -82,10 +82,7 @@ CompositeJob::CompositeJob(std::unique_ptr<Composite> composite, const Communica
 
 Run CompositeJob::make_run(const PlannedRun& plan) const {
   throw_if_interrupted();
-  return in_users_terms(*composite_, plan.name, [&] {
-    if (const auto* excitation = std::get_if<Excitation>(&plan.input)) return Run(discretization(), *excitation);
-    return Run(std::get<Model>(plan.input), description_.comm, discretization());
-  });
+  return in_users_terms(*composite_, plan.name, [&] { return Run(discretization(), plan.excitation); });
 }
 
 // Later runs are taken to cost what those of the first round do on average.
@@ -146,7 +143,6 @@ void CompositeJob::solve_run(RunLedger& ledger, Index number, RunSeries& series,
   try {
     RunLedger::Entry entry(ledger, number, is_alone);
     Run run = number < std::ssize(first_runs_) ? std::move(first_runs_[number]) : make_run(plan);
-    if (!run.description().comm.is_member()) return;  // its grid has fewer rows than the representative's
     for (const std::string& warning : run.description().forecast.warnings) WarningScope::current().add(warning);
     Problem& problem = series.problem_for(run);
     if (number == 0) ledger.write_grid(series.grid());

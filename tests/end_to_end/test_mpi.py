@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from program import PROGRAM, assert_same_results, attributes, run, run_words, saving_run, wavetile
+from test_several_runs import GUIDE
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1",
           "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
@@ -120,3 +121,10 @@ def test_every_rank_resumes_in_the_format_of_the_checkpoint(scene):
     shutil.unpack_archive(Path(__file__).with_name("stored") / "format_1_copper_and_wire.tar.xz", scene.parent)
     assert "has format 1" in run_on(2, scene).stderr
     assert attributes("scene.h5")["steps"] == attributes("finished.h5")["steps"]
+
+
+def test_ranks_share_each_run_of_an_s_matrix(scene):
+    scene.write_text(GUIDE)
+    run_on(2, scene)
+    run(scene, "-o", "alone.h5")
+    assert_same_results("scene.h5", "alone.h5")

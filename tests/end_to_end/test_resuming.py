@@ -16,7 +16,8 @@ CHECKPOINT, DRAFT, PARTIAL = Path("scene.checkpoint"), Path("scene.checkpoint.ne
 # The field rings for ever in a periodic cell, with a metal for the sake of its poles.
 LONG = ["--set", "run.steps=30000", "--set", "boundaries={x: periodic, y: pec}",
         "--set", "materials.glass={drude: [{plasma: 400 THz, damping: 1 GHz}]}",
-        "--set", "monitors.line.every=20 steps", "--set", "monitors.movie.every=300 steps"]
+        "--set", "monitors.line.every=20 steps", "--set", "monitors.movie.every=300 steps",
+        "--set", "figures.of_whole_trace== sum(point.Ez^2)"]
 OFTEN = ["--checkpoint-every", "0.002s"]
 
 

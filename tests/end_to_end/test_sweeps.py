@@ -138,13 +138,14 @@ def test_a_sweep_that_is_killed_and_stopped_again_and_again_loses_no_point(scene
 
 def test_a_large_point_resumes_from_its_checkpoint(scene):
     words = [scene, "--set", "sweep.run.steps=[20, 1800]", "--set", "domain.cell=5 nm",
-             "--set", "monitors={movie: {type: snapshot, every: 10 steps}}"]
+             "--set", "monitors={movie: {type: snapshot, every: 10 steps}}", "--set", "figures.last== max(movie.time)"]
     run(*words, "-o", "unbroken.h5")
     status, _ = stopped(words, signal.SIGTERM, lambda: any(Path().glob("scene.points/*/1.partial.h5")))
     assert status == 75 and any(Path().glob("scene.points/*/1.checkpoint"))
     assert "resuming from" in run(*words).stderr
     assert_same_results("scene.h5", "unbroken.h5")
     with h5py.File("scene.h5") as file:
+        assert (file["figures/last"][:] == np.nanmax(file["monitors/movie/time"], axis=1)).all()
         frames = file["monitors/movie/Ez"]
         assert frames[0, 2].any() and (frames[0, :3] == frames[1, :3]).all() and np.isnan(frames[0, 3]).all()
 
