@@ -20,6 +20,7 @@ std::string steps_in_words(const RunDescription& run) {
   if (forecast.runs == 0) return "none";
   if (forecast.runs > 1) length += fmt::format(", over {} runs", forecast.runs);
   if (forecast.has_fixed_length) return length;
+  if (run.model.run.time || run.model.run.steps) return "about " + length;  // its later runs have yet to be planned
   return fmt::format("about {}; until the fields have died away, at most {}", length, forecast.max_steps);
 }
 

@@ -51,7 +51,8 @@ class Job {
   std::function<void(ResultSink&)> write_figures_;  // on the root, if the model has figures
 };
 
-// The model as a Job's description has it, with less work and fewer checks. Throws InputError.
+// The model as a Job's description has it. For a plain one that takes less work, and makes fewer checks.
+// Throws InputError.
 Model resolved_model(Model model);
 
 }  // namespace wavetile

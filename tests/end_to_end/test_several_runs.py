@@ -1,4 +1,5 @@
 """A job of several runs, here an S-matrix, side by side, stopped, killed and swept."""
+import re
 import signal
 from pathlib import Path
 
@@ -32,8 +33,8 @@ def guide(scene):
 
 
 def test_runs_side_by_side_give_the_same_result_and_the_forecast_counts_them_all(guide, device):
-    forecast = wavetile("check", guide).stdout
-    assert "# steps: 12000 of" in forecast and "over 4 runs" in forecast
+    forecast = re.search(r"# steps: (\d+) of .*, over 4 runs", wavetile("check", guide).stdout)
+    assert int(forecast[1]) >= 12000  # with the sources' head starts
     run(guide, "-o", "one.h5")
     assert "converted = " in run(guide, "--jobs", "3", "--device", device).stderr
     assert_same_results("scene.h5", "one.h5")
