@@ -14,6 +14,7 @@ using Action = std::function<ExitCode()>;
 
 Action declare_run(CLI::App& command);
 Action declare_check(CLI::App& command);
+Action declare_modes(CLI::App& command);
 Action declare_submit(CLI::App& command);
 Action declare_merge(CLI::App& command);
 Action declare_converge(CLI::App& command);

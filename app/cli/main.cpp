@@ -27,6 +27,7 @@ struct Command {
 constexpr std::array kCommands{
     Command{"run", "Simulate a config, and write the result as HDF5 with files for ParaView", declare_run},
     Command{"check", "Validate a config, and print it in full with what a run would take", declare_check},
+    Command{"modes", "Solve the modes of a config's guides, with no run", declare_modes},
     Command{"submit", "Send a run or a sweep to Slurm, to be continued after each time limit", declare_submit},
     Command{"merge", "Put the shards of a sweep together into its result", declare_merge},
     Command{"converge", "Run at finer cells, and extrapolate each result to zero cell size, with its error",

@@ -161,9 +161,17 @@ void add_shard_option(CLI::App& command, std::optional<Shard>& shard) {
                     parse_shard, shard);
 }
 
-void add_output_option(CLI::App& command, std::string& output) {
-  command.add_option("-o,--output", output, "The result (default: the config's name with .h5, in this folder)")
+void add_output_option(CLI::App& command, std::string& output, const std::string& ending) {
+  command
+      .add_option("-o,--output", output, "The result (default: the config's name with " + ending + ", in this folder)")
       ->type_name("FILE.h5");
+}
+
+void add_threads_option(CLI::App& command, DeviceRequest& request) {
+  add_parsed_option(command,
+                    {"--threads", "N", fmt::format("a number from 1 to {}", kMostThreads),
+                     "CPU threads (default: every core this process may use)"},
+                    parse_threads, request);
 }
 
 void add_run_options(CLI::App& command, RunRequest& request) {
@@ -173,10 +181,7 @@ void add_run_options(CLI::App& command, RunRequest& request) {
   const std::string devices = "auto, cpu, cuda or cuda:N";
   add_parsed_option(command, {"--device", "auto|cpu|cuda", devices, devices + " (default: auto, a GPU if one works)"},
                     parse_device, request.device);
-  add_parsed_option(command,
-                    {"--threads", "N", fmt::format("a number from 1 to {}", kMostThreads),
-                     "CPU threads (default: every core this process may use)"},
-                    parse_threads, request.device);
+  add_threads_option(command, request.device);
   add_count_option(command, "--jobs", request.jobs,
                    "Points of a sweep, or runs of an S-matrix, at once (default: what suits the devices)");
   add_schedule_options(command, request.schedule);

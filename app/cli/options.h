@@ -11,7 +11,8 @@ namespace wavetile {
 void add_set_option(CLI::App& command, std::vector<std::string>& settings);
 // Adds CONFIG and --set.
 void add_config_options(CLI::App& command, ConfigRequest& request);
-void add_output_option(CLI::App& command, std::string& output);
+void add_output_option(CLI::App& command, std::string& output, const std::string& ending = ".h5");
+void add_threads_option(CLI::App& command, DeviceRequest& request);
 // Adds the options of the config, the output, the device and the schedule.
 void add_run_options(CLI::App& command, RunRequest& request);
 

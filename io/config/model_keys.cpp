@@ -82,6 +82,9 @@ void declare_run(Keys& keys, RunSpec& run) {
                 "The cap on a run with no fixed length.");
   keys.defaulted("courant", run.courant, kPlain.positive().at_most(1),
                  "The time step, as a share of the Courant limit.");
+  keys.optional(
+      "modes_only", run.modes_only, Choice<bool>{{"false", "true"}}, "`false`",
+      "Whether to solve the [guided modes](modes.md#without-a-run) and take no step, as `wavetile modes` does.");
 }
 
 }  // namespace

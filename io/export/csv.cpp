@@ -229,7 +229,6 @@ class CsvTable {
 
 // The axes of a monitor's datasets, other than the first, which is time or frequency.
 std::vector<std::string> later_axes(const MonitorSpec& monitor, const hdf5::File& file) {
-  if (monitor.kind.is<ModeMonitorSpec>()) return {std::string(kModeAxis)};
   if (monitor.kind.is<DiffractionSpec>()) return {monitor.group() + "/order"};
   if (monitor.kind.is<FarFieldSpec>()) return {monitor.group() + "/angle"};
   std::vector<std::string> axes{monitor.group() + "/y", monitor.group() + "/x"};
@@ -251,6 +250,16 @@ std::vector<ExportFile> s_matrix_tables(SavedResult& result) {
   return {spectral_table(result, kSMatrixGroup, ".s_matrix", {"to", "from"}, {"s"}),
           spectral_table(result, kSMatrixGroup, ".s_matrix.inputs", {"input"},
                          {"neff", "group_index", "loss", "lost", "reciprocity"})};
+}
+
+void add_mode_tables(SavedResult& result, const MonitorSpec& monitor, std::vector<ExportFile>& files) {
+  const std::string group = monitor.group(), part = "." + monitor.name, mode(kModeAxis);
+  if (!result.file().contains(group + "/neff")) return;
+  files.push_back(spectral_table(result, group, part, {mode},
+                                 {"neff", "group_index", "loss", "forward", "backward", "incidence_angle"}));
+  if (!result.file().contains(group + "/profile")) return;
+  files.push_back(spectral_table(result, group, part + ".profile", {mode, later_axes(monitor, result.file()).at(0)},
+                                 {"profile", "profile_Ex", "profile_Ey", "profile_Hx", "profile_Hy"}));
 }
 
 void add_absorption_tables(SavedResult& result, const MonitorSpec& monitor, bool is_named,
@@ -277,6 +286,10 @@ std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& requ
       add_absorption_tables(result, monitor, !request.monitors.empty(), files);
       continue;
     }
+    if (monitor.kind.is<ModeMonitorSpec>()) {
+      add_mode_tables(result, monitor, files);
+      continue;
+    }
     const std::vector<std::string> later = later_axes(monitor, result.file());
     if (later.size() == 2 && request.monitors.empty()) continue;
     const auto add_table = [&](const std::string& group, const char* first_axis, const std::string& part) {
@@ -291,6 +304,8 @@ std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& requ
     add_table(monitor.group(), "/time", "");
     add_table(monitor.group(), "/frequency", "");
     add_table(monitor.group() + "/spectrum", "/frequency", ".spectrum");
+    if (const std::string group = monitor.group() + "/field"; !names.empty() && result.file().contains(group))
+      files.push_back(spectral_table(result, group, "." + monitor.name + ".field", {group + "/y", group + "/x"}, {}));
   }
   if (files.empty()) result.refuse("it has no traces or spectra; to export fields over an area, name their --monitor");
   return files;

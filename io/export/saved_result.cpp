@@ -7,6 +7,7 @@
 
 #include "io/config/declarations.h"
 #include "io/text/text.h"
+#include "solver/monitors/frequency/mode_monitor.h"
 
 namespace wavetile {
 namespace {
@@ -54,6 +55,14 @@ std::vector<MonitorSpec> stored_for_inputs(const std::vector<MonitorSpec>& monit
   return stored;
 }
 
+// With no run, every group is that of a mode monitor, though it may stand for a source or a port.
+std::vector<MonitorSpec> stored_mode_lines(const hdf5::File& file) {
+  std::vector<MonitorSpec> lines;
+  if (!file.contains("/monitors")) return lines;
+  for (const std::string& name : file.children("/monitors")) lines.push_back({name, ModeMonitorSpec{}});
+  return lines;
+}
+
 }  // namespace
 
 SavedResult::SavedResult(const std::filesystem::path& path)
@@ -76,6 +85,7 @@ Model SavedResult::model_at(Index point) const {
 std::vector<MonitorSpec> SavedResult::monitors(const std::vector<std::string>& names) const {
   const Model model = model_at(0);
   std::vector<MonitorSpec> all = model.s_matrix ? stored_for_inputs(model.monitors, file_) : model.monitors;
+  if (model.run.modes_only.value_or(false)) all = stored_mode_lines(file_);
   std::erase_if(all, [&](const MonitorSpec& monitor) { return !file_.contains(monitor.group()); });
   if (all.empty()) refuse("it holds no monitor's results");
   if (names.empty()) return all;

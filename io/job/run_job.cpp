@@ -20,7 +20,7 @@ void report_outcome(const RunSummary& summary, const Grid& grid, const WrittenFi
     spdlog::info("{} {} frequencies in {}; set-up took {}", summary.interrupted() ? "interrupted after" : "solved",
                  summary.frequencies, duration_in_words(summary.stepping_seconds),
                  duration_in_words(summary.setup_seconds));
-  } else {
+  } else if (summary.end_reason != "modes") {
     spdlog::info("{} {} steps in {}, {}; set-up took {}",
                  summary.interrupted() ? "interrupted after" : "ended by " + summary.end_reason + " after",
                  summary.steps, duration_in_words(summary.stepping_seconds),

@@ -148,7 +148,8 @@ std::map<double, Index> frames_of(const Dataset& axis, const std::vector<Dataset
 
 // A view without frames means that the monitor has nothing to show.
 View add_monitor_view(hdf5::File& file, const View& grid, const std::string& name) {
-  const std::string group = "/monitors/" + name;
+  const std::string own = "/monitors/" + name;
+  const std::string group = file.contains(own + "/field") ? own + "/field" : own;  // where resonances have their fields
   const bool over_time = file.is_dataset(group + "/time");
   const std::string axis = group + (over_time ? "/time" : "/frequency");
   if (!has_rank(file, group + "/x", 1) || !has_rank(file, group + "/y", 1) || !has_rank(file, axis, 1)) return {};

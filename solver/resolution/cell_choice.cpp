@@ -225,7 +225,7 @@ ResolutionReport choose_cell(Model& model) {
   CellLimit limit = limit_of_waves(model, *band);
   const auto [others, thicknesses] = cell_limits(model, grid, *band, true);
   if (!others.empty() && others.front().cell < limit.cell) limit = others.front();
-  require_within_reach(model, *band, limit);
+  if (!model.run.modes_only.value_or(false)) require_within_reach(model, *band, limit);
   refine_while_cheap(model, *band, limit);
   place_sheets(model, *band, grid, thicknesses, limit);
   model.domain.cell = limit.cell;

@@ -74,15 +74,18 @@ Run::Run(Model model, const Communicator& ranks, std::shared_ptr<const Discretiz
   parts_ = std::make_unique<Parts>(std::move(earlier), std::move(model), std::move(stepped));
 
   auto& [resolved, own_grid, comm, forecast] = parts_->description;
-  add_report(resolution, forecast);
-  report_pml(resolved, grid, forecast.notes, forecast.warnings);
+  const bool is_stepped = !resolved.run.modes_only.value_or(false);
+  if (is_stepped) {
+    add_report(resolution, forecast);
+    report_pml(resolved, grid, forecast.notes, forecast.warnings);
+  }
   add_report(cell_choice, forecast);
   report_layouts(resolved, forecast.notes, forecast.warnings);
   report_ground(resolved, grid, forecast.notes, forecast.warnings);
   report_tables(resolved, forecast.notes);
   report_stray_shapes(resolved, grid, forecast.warnings);
   parts_->add_reports_of_excitation();
-  report_fits(resolved, forecast.notes, forecast.warnings);
+  if (is_stepped) report_fits(resolved, forecast.notes, forecast.warnings);
   if (comm.size() < ranks.size()) {
     forecast.warnings.push_back(fmt::format("the grid's {} rows are work for only {} of the {} ranks", grid.y.cells,
                                             comm.size(), ranks.size()));

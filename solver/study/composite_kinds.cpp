@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "solver/mode_jobs/guided_modes_job.h"
+#include "solver/mode_jobs/resonance_fields_job.h"
 #include "solver/s_matrix/s_matrix_job.h"
 
 namespace wavetile {
@@ -12,7 +14,9 @@ std::unique_ptr<Composite> composite_of(const Model& model) {
   using Maker = std::unique_ptr<Composite> (*)(const Model&);
   const std::vector<Maker> kinds{
       // One line for each kind.
+      make_guided_modes_job,
       make_s_matrix_job,
+      make_resonance_fields_job,
   };
   for (const Maker make : kinds) {
     if (std::unique_ptr<Composite> composite = make(model)) return composite;

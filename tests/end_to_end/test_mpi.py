@@ -13,12 +13,16 @@ MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none
           "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
 
 
+def open_mpi_is_there():
+    """The launcher's options are Open MPI's."""
+    return ("MPI" in wavetile("--version").stdout and shutil.which("mpirun")
+            and "Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout)
+
+
 @pytest.fixture(autouse=True, scope="module")
 def open_mpi():
-    if "MPI" not in wavetile("--version").stdout or not shutil.which("mpirun"):
-        pytest.skip("no MPI")
-    if "Open MPI" not in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout:
-        pytest.skip("the launcher's options are Open MPI's")
+    if not open_mpi_is_there():
+        pytest.skip("no Open MPI")
 
 
 def run_on(ranks, *words, status=0):

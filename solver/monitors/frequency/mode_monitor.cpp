@@ -9,7 +9,6 @@
 #include <mutex>
 #include <span>
 
-#include "solver/model/errors.h"
 #include "solver/modes/mode_sweep.h"
 #include "solver/modes/port_waves.h"
 #include "solver/monitors/frequency/clearance.h"
@@ -37,11 +36,6 @@ class ModeMonitor final : public SpectralMonitor {
         table_(spec, scene(), context.ports),
         port_(&table_.port()),
         flux_lines_{flux_line_of_modes(grid(), table_.line(), sign_of(kind.direction.value()), *port_)} {
-    if (!port_->has_modes()) {
-      throw InputError(spec.key(),
-                       "nothing is guided across this line at its frequencies; lay it across a core of higher index "
-                       "than the layers beside it, or between metal walls that are far enough apart");
-    }
     require_clear_of_sources(scene(), context.sources, flux_lines_, spec.key());
     segments_ = tail_segments_of(scene(), context.sources, *port_, flux_lines_.front(), frequencies().front());
     for (const TailSegment& segment : segments_) flux_lines_.push_back(segment.flux_line);
@@ -186,7 +180,7 @@ void ModeMonitorSpec::resolve(const Place& place, const Model& /*model*/, const 
 }
 
 std::unique_ptr<Monitor> ModeMonitorSpec::make_monitor(const MonitorSpec& spec, const MonitorContext& context) const {
-  if (context.scene.model.run.modes_only.value_or(false)) return nullptr;  // solver/mode_job writes its table
+  if (context.scene.model.run.modes_only.value_or(false)) return nullptr;  // solver/mode_jobs writes its table
   return std::make_unique<ModeMonitor>(*this, spec, context);
 }
 

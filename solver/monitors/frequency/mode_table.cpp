@@ -8,6 +8,7 @@
 #include <limits>
 #include <numbers>
 
+#include "solver/model/errors.h"
 #include "solver/modes/port_lines.h"
 
 namespace wavetile {
@@ -33,6 +34,11 @@ ModeTable::ModeTable(const MonitorSpec& spec, const Scene& scene, const PortCach
       line_(reading_line(kind_, spec, scene)),
       port_(ports.port_on(line_, request_of(kind_, spec))),
       guide_(scene, line_, kind_.direction.value(), *port_) {
+  if (!port_->has_modes()) {
+    throw InputError(spec.key(),
+                     "nothing is guided across this line at its frequencies; lay it across a core of higher index "
+                     "than the layers beside it, or between metal walls that are far enough apart");
+  }
   if (kind_.profile.value_or(false)) positions_ = sample_positions(line_.along(scene.grid), line_.span);
 }
 

@@ -74,8 +74,9 @@ class PhasorSums {
 // Collects samples in rows, one row of all signals for each time, so that one kernel launch adds many to the sums.
 class SampleRows {
  public:
+  SampleRows(Device& device, Index signals, Index rows) : signals_(signals), rows_(device, signals * rows) {}
   SampleRows(Device& device, Index signals, const SteadyState& steady)
-      : signals_(signals), rows_(device, signals * capacity(signals, steady)) {}
+      : SampleRows(device, signals, capacity(signals, steady)) {}
 
   // Returns the row to fill for that sample, which must directly follow the previous one.
   [[nodiscard]] float* append(Index sample);

@@ -14,6 +14,7 @@
 #include "solver/monitors/time/grazing_waves.h"
 #include "solver/monitors/time/harmonic/harmonic_inversion.h"
 #include "solver/monitors/time/harmonic/pole_search.h"
+#include "solver/monitors/time/resonance_fields.h"
 #include "solver/monitors/time/stated_q.h"
 #include "solver/monitors/time/time_series.h"
 #include "solver/monitors/time/trace_sampler.h"
@@ -100,6 +101,9 @@ class Resonances final : public Monitor {
         point_{spec.place.x->low, spec.place.y->low},
         band_(resonances.band),
         sources_end_(sources_end),
+        fields_cost_(resonances.plan
+                         ? std::optional(resonance_fields_cost(resonances, context, resonances.modes.value()))
+                         : std::nullopt),
         components_(recorded_components(scene_.model)),
         sampler_({}, scene_.grid.parts() * std::ssize(components_), most_steps_of(scene_)),
         signals_(std::make_shared<std::vector<Record>>(components_.size())) {}
@@ -108,7 +112,9 @@ class Resonances final : public Monitor {
     // Each component's record, with room to grow, and its spectrum; and the work area of one transform.
     const std::size_t step_bytes =
         components_.size() * (2 * sizeof(std::complex<float>) + sizeof(Complex)) + sizeof(Complex);
-    return {.memory_bytes = sampler_.memory_bytes() + static_cast<double>(step_bytes) * static_cast<double>(steps)};
+    MonitorCost cost = fields_cost_.value_or(MonitorCost{});
+    cost.memory_bytes += sampler_.memory_bytes() + static_cast<double>(step_bytes) * static_cast<double>(steps);
+    return cost;
   }
 
   [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
@@ -159,6 +165,7 @@ class Resonances final : public Monitor {
 
   void finish(Index /*steps*/) override {
     Analysis analysis = analyse();
+    if (fields_cost_) write_poles(analysis);
     const std::vector<double> q_errors = scene_.model.format == 1 ? std::vector<double>() : state_qs(analysis.modes);
     warn_of_grid_limited_q(analysis.modes);
     output_->post(writing(analysis, q_errors));
@@ -246,6 +253,41 @@ class Resonances final : public Monitor {
     return sources_end_ + static_cast<Index>(std::max(travel, 0.0));
   }
 
+  [[nodiscard]] std::vector<std::span<const std::complex<float>>> signals_from(Index first) const {
+    std::vector<std::span<const std::complex<float>>> ringing;
+    for (const Record& signal : *signals_) ringing.push_back(std::span(signal).subspan(first));
+    return ringing;
+  }
+
+  // In radians a step.
+  [[nodiscard]] Complex pole_of(const Resonance& mode) const {
+    return kTwoPi * mode.frequency * scene_.grid.dt * Complex(1, -1 / (2 * mode.q));
+  }
+
+  // A mode just outside the band would mix into the fields of those within it, unless its pole is known.
+  void write_poles(const Analysis& analysis) const {
+    constexpr double kWider = 1.5, kHighest = 0.49;
+    const double dt = scene_.grid.dt;
+    std::vector<Complex> poles;
+    for (const Resonance& mode : analysis.modes) poles.push_back(pole_of(mode));
+    const Interval wider{band_.low * dt / kWider, std::min(kWider * band_.high * dt, kHighest)};
+    for (Resonance mode :
+         measure_resonances(signals_from(analysis.first_step), wider, peak_of(signals_->front()), device_->threads())) {
+      mode.frequency /= dt;
+      const auto is_same = [&](const Resonance& own) {
+        return std::abs(own.frequency / mode.frequency - 1) < own.error + mode.error;
+      };
+      const bool is_outside = mode.frequency < band_.low || mode.frequency > band_.high;
+      if (is_outside && std::ranges::none_of(analysis.modes, is_same)) poles.push_back(pole_of(mode));
+    }
+    output_->post(
+        [path = group_ + "/poles", poles, first = analysis.first_step, end = analysis.steps](ResultSink& sink) {
+          sink.put(path, {std::ssize(poles)}, "1", poles);
+          sink.set_attribute(path, "first_step", first);
+          sink.set_attribute(path, "end_step", end);
+        });
+  }
+
   Analysis analyse() {
     record();
     output_->drain();
@@ -253,8 +295,7 @@ class Resonances final : public Monitor {
     const double dt = scene_.grid.dt;
     const double peak = peak_of(signals_->front());
     const Index first = std::min(first_free_step(peak), std::ssize(signals_->front()));
-    std::vector<std::span<const std::complex<float>>> ringing;
-    for (const Record& signal : *signals_) ringing.push_back(std::span(signal).subspan(first));
+    const auto ringing = signals_from(first);
     const Interval band{band_.low * dt, band_.high * dt};
     Analysis analysis{std::ssize(signals_->front()), first, static_cast<double>(first) * dt,
                       ringing.size() == 1 ? find_resonances(ringing[0], band, peak)
@@ -277,7 +318,7 @@ class Resonances final : public Monitor {
     std::vector<Complex> omegas;
     for (const Resonance& mode : analysis.modes) {
       if (!(kMargin * mode.error <= std::sqrt(scene_.model.run.decay))) return false;
-      omegas.push_back(kTwoPi * mode.frequency * dt * Complex(1, -1 / (2 * mode.q)));
+      omegas.push_back(pole_of(mode));
     }
     return !omegas.empty() && !has_other_poles(std::span(signals_->front()).subspan(analysis.first_step),
                                                {band_.low * dt, band_.high * dt}, omegas);
@@ -308,6 +349,7 @@ class Resonances final : public Monitor {
   Point point_;
   Interval band_;
   Index sources_end_;
+  std::optional<MonitorCost> fields_cost_;  // if a second run is to take the modes' fields
   std::vector<Component> components_;
   Device* device_ = nullptr;
   OutputQueue* output_ = nullptr;
@@ -323,14 +365,36 @@ class Resonances final : public Monitor {
 
 void ResonancesSpec::declare(Parameters& parameters) {
   parameters.required("band", band, param::Band{}, "Where to look for resonances.");
+  parameters.optional("fields", fields, param::FieldList{}, "none",
+                      "Stores these components of each mode's field, and its mode area. That takes a second run.");
+  parameters.optional("area", area, param::Region{}, "the domain", "With `fields`: where they are taken.");
+  parameters.optional("modes", modes, param::Integer{1, 1000}, "16",
+                      "With `fields`: for how many modes, from the strongest down.");
 }
 
-void ResonancesSpec::resolve(const Place& place, const Model& /*model*/, const std::string& key) const {
+void ResonancesSpec::resolve(const Place& place, const Model& model, const std::string& key) {
   if (!place.is_point()) refuse_place(place, key, "a resonances monitor", "a point");
   require_band(band, key + ".band");
+  if (fields.empty()) {
+    if (area || modes)
+      throw InputError(key + (area ? ".area" : ".modes"), "this is for the modes' fields; give `fields` too");
+    return;
+  }
+  constexpr int kDefaultModes = 16;
+  resolve_fields(fields, model.polarization, key);
+  if (!modes) modes = kDefaultModes;
+  if (!area) return;
+  if (!area->is_area()) refuse_place(*area, key + ".area", "a mode's field", "an area");
+  fit_into_domain(*area, model, key + ".area");
 }
 
 std::unique_ptr<Monitor> ResonancesSpec::make_monitor(const MonitorSpec& spec, const MonitorContext& context) const {
+  if (!fields.empty() && !plan) {
+    throw InputError(spec.key() + ".fields",
+                     "a mode's field takes a second run, which a job that has several runs of its own cannot "
+                     "add; ask for it in a config with a `current` source");
+  }
+  if (plan && !plan->wanted.empty()) return make_resonance_fields(*this, spec, context);
   const Grid& grid = context.scene.grid;
   if (!(band.length() > 0) || band.high * grid.dt >= 0.5) {
     throw InputError(spec.key() + ".band",

@@ -61,8 +61,8 @@ inline void expect_same(const MemorySink& results, const MemorySink& expected, d
       if (values[n] != wanted) difference = std::max(difference, std::norm(values[n] - wanted));
     }
     EXPECT_LE(std::sqrt(difference), tolerance > 0 ? tolerance * std::sqrt(peak) : 0) << path;
-    // An infinite Q has no error.
-    EXPECT_TRUE(peak > 0 || path.ends_with("/q_error")) << path;
+    // An infinite Q has no error, and a clear guide no loss.
+    EXPECT_TRUE(peak > 0 || path.ends_with("/q_error") || path.ends_with("/loss")) << path;
   }
 }
 
