@@ -9,6 +9,7 @@
 #include <set>
 
 #include "solver/model/errors.h"
+#include "solver/monitors/time/resonances.h"
 #include "solver/s_matrix/inputs.h"
 #include "solver/s_matrix/port_finding.h"
 #include "solver/validation/checks.h"
@@ -73,6 +74,10 @@ void check_inputs(const Model& model) {
   }
   std::map<std::string, std::string> owners;  // of the recorded names
   for (const MonitorSpec& monitor : model.monitors) {
+    if (monitor.kind.is<ResonancesSpec>() && !monitor.kind.as<ResonancesSpec>().fields.empty()) {
+      throw InputError(monitor.key() + ".fields",
+                       "a resonance's field cannot be taken beside an s_matrix; take it in a job with a source");
+    }
     if (monitor.input && !labels.contains(*monitor.input)) {
       throw InputError(monitor.key() + ".input", fmt::format("the S-matrix has no input {}; it has {}", *monitor.input,
                                                              fmt::join(labels_of(inputs), ", ")));

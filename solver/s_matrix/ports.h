@@ -12,7 +12,8 @@ namespace wavetile {
 std::vector<PortSpec> ports_of(const Model& model);
 
 // Checks that the inputs' labels are distinct, that each monitor's `input` is one of them, and that the recorded
-// monitors' names are distinct. The ports must be written out. Throws InputError.
+// monitors' names are distinct. Refuses a monitor that needs runs of its own.
+// The ports must be written out. Throws InputError.
 void check_inputs(const Model& model);
 
 }  // namespace wavetile

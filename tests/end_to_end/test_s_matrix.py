@@ -211,6 +211,7 @@ def test_the_resolved_config_has_the_found_ports_and_gives_the_same_matrix():
     ({"s_matrix.ports": "null", "boundaries.y": "pml", "geometry": "null"}, "s_matrix: no guide runs through"),
     ({"monitors.a": "{type: dft, frequencies: 1 um, input: top}"}, "monitors.a.input: the S-matrix has no input top"),
     ({"monitors.a": "{type: probe, x: 0, y: 0.3, input: left}", "s_matrix": "null"}, "monitors.a.input: only a"),
+    ({"monitors.a": "{type: resonances, x: 0, y: 0.3, band: [1 um, 1.1 um], fields: [Ez]}"}, "monitors.a.fields: a"),
     ({"monitors.a": "{type: flux, x: 0.82, frequencies: 1 um}"}, "monitors.a.x: the line at x = 0.82 um runs through"),
 ])
 def test_a_mistake_names_the_users_key(values, message):
