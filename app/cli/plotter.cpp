@@ -93,8 +93,8 @@ Config point_of(const Config& config, const PlotRequest& request) {
 
 void hand_over_config(const PlotRequest& request) {
   const auto& [file, settings] = request.input;
-  if (!request.monitors.empty()) throw ConfigError("--monitor is for a result, and " + file + " is a config");
   const Config config = Config::load(file, settings);
+  if (!request.monitors.empty()) throw ConfigError("--monitor is for a result, and " + file + " is a config");
   const std::string title = title_of(request, config);
   put_scene_on_input(point_of(config, request), title);
 }

@@ -61,6 +61,14 @@ def draw_curve(axes: Axes, chart: Chart, number: int, x_unit: Unit, y_unit: Unit
     return artist
 
 
+def label_short_log_axis(axes: Axes) -> None:
+    """An axis of under three decades needs labels between the powers of ten."""
+    low, high = axes.get_ylim()
+    if high < 1000 * low:
+        axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5) if high > 5 * low else range(1, 10)),
+                       major_formatter="{x:g}", minor_formatter=NullFormatter())
+
+
 def mark_resonances(axes: Axes, chart: Chart, x_unit: Unit) -> Key:
     """Labels the resonances of a chart of Q. One whose Q is infinite is marked at the top edge."""
     [curve], key = chart.curves, Key()
@@ -71,9 +79,7 @@ def mark_resonances(axes: Axes, chart: Chart, x_unit: Unit) -> Key:
     is_finite = np.isfinite(curve.y)
     x, q = curve.x[is_finite] / x_unit.size, curve.y[is_finite]
     axes.set(yscale="log", ylim=(q.min() / 3, q.max() * 3) if len(q) else (1, 1e7))
-    if len(q) and q.max() < 30 * q.min():
-        axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}",
-                       minor_formatter=NullFormatter())
+    label_short_log_axis(axes)
     axes.margins(x=0.15)
     if not len(curve.x):
         axes.text(0.5, 0.5, "none found", transform=axes.transAxes, ha="center")
@@ -137,6 +143,7 @@ def draw_chart(axes: Axes, chart: Chart, scene: Scene | None) -> Key:
         key |= mark_resonances(axes, chart, x_unit)
     elif chart.style == "logarithmic" and any((curve.y > 0).any() for curve in chart.curves):
         axes.set_yscale("log", nonpositive="mask")
+        label_short_log_axis(axes)
     elif chart.floor is not None:
         top = max(np.max(curve.y, where=np.isfinite(curve.y), initial=chart.floor) for curve in chart.curves)
         axes.set_ylim(chart.floor / y_unit.size, (top + 0.05 * (top - chart.floor)) / y_unit.size)

@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import to_hex
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from ..panels import Mark, Ticks
@@ -54,6 +56,12 @@ def frame_area(axes: Axes, box: Box, unit: Unit) -> None:
              aspect="auto")
     if width < 3:
         axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
+
+
+def entries_of(key: Key) -> frozenset[tuple[str, str]]:
+    """Returns each label with its colour, by which two legends are compared."""
+    return frozenset((label, to_hex(artist.get_color() if isinstance(artist, Line2D) else
+                                    np.ravel(artist.get_facecolor()))) for label, artist in key.items())
 
 
 def add_legend(axes: Axes, key: Key) -> None:

@@ -12,7 +12,7 @@ from ..panels import Bands, Chart, Map, Panel, inches_of_area
 from ..scene import Scene
 from .bands import draw_bands
 from .charts import draw_chart
-from .labels import Key, add_legend, inches_of, set_title
+from .labels import Key, add_legend, entries_of, inches_of, set_title
 from .maps import draw_map
 from .outline import Outline
 from .scenes import draw_scene
@@ -92,8 +92,8 @@ def draw_panels(figure: Figure, panels: list[Panel], columns: int | None = None,
                      for panel in row])
         keys = [draw_panel(axes, panel, scene, outline or []) for axes, panel in zip(rows[-1], row)]
         for axes, key in reversed(list(zip(rows[-1], keys))):
-            if key and tuple(key) not in told:
+            if key and entries_of(key) not in told:
                 add_legend(axes, key)
-                told.add(tuple(key))
+                told.add(entries_of(key))
     arrange(figure, rows)
     return [axes for row in rows for axes in row]

@@ -80,7 +80,7 @@ def unwrapped(chart: Chart) -> Chart:
         known = np.flatnonzero(np.isfinite(curve.y))
         known, y = known[np.argsort(curve.x[known])], curve.y.copy()
         y[known] = np.degrees(np.unwrap(np.radians(y[known])))
-        if len(known):  # whole turns bring its middle near to the first curve's, and that near to 0
+        if len(known) > 1:  # whole turns bring its middle near to the first curve's, and that near to 0
             middle = y[known[len(known) // 2]]
             turns = 360 * np.round((middle - (middles[0] if middles else 0)) / 360)
             y -= turns
@@ -108,7 +108,8 @@ def error_chart(chart: Chart) -> Chart | None:
               for curve in chart.curves if curve.y_error is not None]
     if not any(largest(curve.y) > 0 for curve in curves) or chart.style in ("polar", "resonances") or len(chart.x) == 1:
         return None
-    return replace(chart, title=f"{chart.title}: error", curves=curves, style="logarithmic", decibels=0, mark=None)
+    return replace(chart, title=f"{chart.title.splitlines()[0]}: error", curves=curves, style="logarithmic", decibels=0,
+                   mark=None)
 
 
 def finished(panel: Panel, scale: str) -> list[Panel]:

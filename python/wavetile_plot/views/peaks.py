@@ -14,7 +14,7 @@ def peak_curves(monitor: Monitor, axis: Quantity) -> dict[str, tuple[Curve, str]
     for name in (name for name in ("x", "y", "angle", "width") if f"peak_{name}" in monitor.record):
         curve = monitor.curve("", axis, f"peak_{name}")
         if name != "width":
-            curve.y[np.abs(curve.y) < 1e-5 * np.ptp(monitor.record.axis(name).values)] = 0
+            curve.y[np.abs(curve.y) < 1e-4 * np.ptp(monitor.record.axis(name).values)] = 0
         curves["FWHM" if name == "width" else name] = curve, monitor.units(f"peak_{name}")
     return curves
 

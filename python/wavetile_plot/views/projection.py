@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..panels import Mark, Panel, Picture, spread
+from ..panels import Chart, Mark, Panel, Picture, spread
 from ..units import Quantity
 from .areas import frames_of
 from .monitor import Monitor
@@ -27,8 +27,12 @@ def projection_picture(monitor: Monitor) -> Picture:
     monitor = replace(monitor, box=None)  # the scene has the place that the fields come from
     record, axis = monitor.record, monitor.spectral_axis()
     names = [name for name in "xy" if name in record]
-    if monitor.options.parts or not names:
+    if monitor.options.parts:
         return (point_picture, line_picture, area_picture)[len(names)](monitor)
+    if not names:
+        intensity = Chart(monitor.name, axis, "intensity", monitor.units("intensity"),
+                          [monitor.curve("", axis, "intensity")], decibels=10)
+        return Picture(monitor.name, [intensity, *point_picture(monitor).panels])
     if len(names) == 2:
         panels = [] if monitor.is_in_series else area_panels(monitor, axis)
     else:

@@ -43,7 +43,7 @@ def family_panel(chart: Chart, curves: list[Curve | None], series: Series, optio
     if len(x) <= MOST_ROWS_AS_CURVES:
         rows = [Curve(x.spell(row), series.axis.values, image[row]) for row in range(len(x))]
         return replace(chart, x=series.axis, curves=rows, ticks=series.ticks)
-    is_signed = is_trace or largest(image[image < 0]) > 0.05 * largest(image)
+    is_signed = is_trace or chart.y_name.startswith("Re ") or largest(image[image < 0]) > 0.05 * largest(image)
     panel = Map(chart.title, series.axis, x, Quantity(chart.y_name, chart.y_units, image),
                 "signed" if is_signed else "size" if chart.decibels else "values", runs_down=is_trace,
                 ticks=series.ticks, decibels=chart.decibels, prefers_decibels=chart.prefers_decibels)
