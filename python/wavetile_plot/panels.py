@@ -128,7 +128,7 @@ def inches_of_area(box: Box) -> tuple[float, float]:
     """Returns the width and height at which an area is drawn. A long strip gets a whole row, and is stretched."""
     aspect = (box[3] - box[2]) / (box[1] - box[0])
     if aspect < 0.4:
-        return 9.0, max(9.0 * aspect, 2.2)
+        return 9.0, 9.0 * aspect if aspect >= 0.2 else 2.2
     height = min(3.6 * np.sqrt(aspect), 5.5)
     return max(height / aspect, 1.8), height
 

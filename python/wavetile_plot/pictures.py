@@ -12,7 +12,7 @@ from .panels import MOST_PIXELS, Map, Panel, Picture, thinning
 from .result import PlotError, Result
 from .scene import Scene
 from .views.figures import array_picture, scalar_panel
-from .views.finish import finished, is_same_chart
+from .views.finish import finished, is_index_chart, is_same_chart
 from .views.kinds import View, is_image, is_point_probe, view_of
 from .views.monitor import Monitor
 from .views.series import named_series
@@ -106,10 +106,10 @@ def result_pictures(result: Result, asked: list[str], point: int | None = None, 
 
 
 def joined(pictures: list[Picture]) -> Picture:
-    """Makes one picture of several, without the charts that would only repeat."""
+    """Makes one picture of several, with the guides' indices last, and without those that would only repeat."""
     if len(pictures) == 1:
         return pictures[0]
     panels: list[Panel] = []
     for picture in pictures:
         panels += [panel for panel in picture.panels if not any(is_same_chart(panel, other) for other in panels)]
-    return Picture("", panels)
+    return Picture("", sorted(panels, key=is_index_chart))

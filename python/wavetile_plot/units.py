@@ -69,7 +69,7 @@ def spelt(value: float | np.ndarray, units: str) -> str:
     """A number or a vector with its unit, such as "1.55 µm"."""
     unit = unit_for(units, np.asarray(value))
     numbers = ", ".join(f"{number:.4g}" for number in np.ravel(value) / unit.size)
-    return f"{numbers} {unit.symbol}".replace(" °", "°").strip()
+    return "0" if numbers == "0" and units != "deg" else f"{numbers} {unit.symbol}".replace(" °", "°").strip()
 
 
 def is_even(values: np.ndarray) -> bool:

@@ -72,7 +72,7 @@ def add_legend(axes: Axes, key: Key) -> None:
                          loc="upper left", bbox_to_anchor=(beside, 1), borderaxespad=0, borderpad=0, handlelength=1.6)
     # The labels are set afterwards, since matplotlib drops those that start with an underscore.
     for text, label in zip(legend.get_texts(), key):
-        text.set_text(plain(wrapped(label, 0)))
+        text.set_text(plain(label if "\n" in label else wrapped(label, 0)))
 
 
 def add_colour_bar(axes: Axes, image: ScalarMappable, label: str, **settings: object) -> None:

@@ -34,6 +34,18 @@ def size_of(panel: Panel) -> tuple[float, float]:
     return (3.0, 3.0) if isinstance(panel, Chart) and panel.style == "polar" else (4.4, 3.0)
 
 
+def sizes_in_row(row: list[Panel]) -> list[tuple[float, float]]:
+    """Charts beside a tall area grow, and the area shrinks, to one height."""
+    sizes = list(map(size_of, row))
+    tallest = max(height for _, height in sizes)
+    is_free = [isinstance(panel, Chart) and panel.style != "polar" for panel in row]
+    if not any(is_free):
+        return sizes
+    common = min(tallest, 3.8)
+    return [(width, common) if free else (width * min(1, common / height), min(height, common))
+            for (width, height), free in zip(sizes, is_free)]
+
+
 def add_axes(figure: Figure, size: tuple[float, float], zoom: float, is_polar: bool = False) -> Axes:
     inches = np.multiply(size, 1 if size[0] > WIDE else zoom)
     return figure.add_axes([0, 0, *inches / figure.get_size_inches()], polar=is_polar)
@@ -88,8 +100,8 @@ def draw_panels(figure: Figure, panels: list[Panel], columns: int | None = None,
     rows: list[list[Axes]] = []
     told = set()
     for row in rows_of(panels, columns):
-        rows.append([add_axes(figure, size_of(panel), zoom, isinstance(panel, Chart) and panel.style == "polar")
-                     for panel in row])
+        rows.append([add_axes(figure, size, zoom, isinstance(panel, Chart) and panel.style == "polar")
+                     for panel, size in zip(row, sizes_in_row(row))])
         keys = [draw_panel(axes, panel, scene, outline or []) for axes, panel in zip(rows[-1], row)]
         for axes, key in reversed(list(zip(rows[-1], keys))):
             if key and entries_of(key) not in told:

@@ -56,7 +56,8 @@ def draw_map(axes: Axes, panel: Map, outline: Outline) -> tuple[ScalarMappable, 
         axes.invert_yaxis()
     if panel.is_area:
         frame_area(axes, panel.box(), x_unit)
-        draw_outline(axes, outline, x_unit, "white" if panel.style == "size" else "black")
+        on_dark = "#3fc1e0" if panel.colour.units.startswith("dB") else "white"  # in dB, much of it is bright
+        draw_outline(axes, outline, x_unit, on_dark if panel.style == "size" else "black")
     if panel.mark:
         draw_mark(axes, panel.mark, x_unit, y_unit)
     is_clipped = bool(((np.abs(values) if panel.style == "signed" else values) > high + 1e-4 * (high - low)).any())

@@ -124,9 +124,13 @@ def finished(panel: Panel, scale: str) -> list[Panel]:
     return [simplified(each) for each in (chart, error_chart(panel)) if each]
 
 
+def is_index_chart(panel: Panel) -> bool:
+    return isinstance(panel, Chart) and panel.y_name.endswith(" index")
+
+
 def is_same_chart(one: Panel, other: Panel) -> bool:
     """Whether two panels show the same curves, as the effective indices of two monitors on like guides do."""
     return (isinstance(one, Chart) and isinstance(other, Chart) and one.y_name == other.y_name
-            and one.y_name.endswith(" index") and len(one.curves) == len(other.curves)
+            and is_index_chart(one) and len(one.curves) == len(other.curves)
             and all(a.y.shape == b.y.shape and np.allclose([a.x, a.y], [b.x, b.y], 1e-3, 0, True)
                     for a, b in zip(one.curves, other.curves)))

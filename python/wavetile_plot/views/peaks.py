@@ -20,7 +20,7 @@ def peak_curves(monitor: Monitor, axis: Quantity) -> dict[str, tuple[Curve, str]
 
 
 def peak_note(monitor: Monitor, axis: Quantity, step: int) -> str:
-    """Returns a second line for a title, if the monitor looked for its peak."""
+    """Returns a second line for a title or a label, if the monitor looked for its peak."""
     words = [f"{name} = {spelt(curve.y[step], units)}" for name, (curve, units) in peak_curves(monitor, axis).items()
              if np.isfinite(curve.y[step])]
     return f"\npeak: {', '.join(words)}" if words else ""

@@ -40,11 +40,13 @@ def far_field_picture(monitor: Monitor) -> Picture:
     curves = [monitor.block(axis.spell(row), angle, name, row, columns)
               for row in spread(len(axis), 3 if is_many else MOST_CURVES)]
     chart = Chart(monitor.name, angle, y_name, monitor.units(name), curves, decibels=10, prefers_decibels=True)
-    if len(axis) == 1 and not monitor.is_in_series:
-        chart = replace(chart, title=chart.title + peak_note(monitor, axis, 0))
+    has_notes = len(axis) <= 3 and not monitor.is_in_series
+    if has_notes:
+        chart = replace(chart, curves=[replace(curve, label=curve.label + peak_note(monitor, axis, row))
+                                       for row, curve in enumerate(curves)])
     is_round = len(angle) > MOST_CURVES and np.ptp(angle.values) > 90
     panels: list[Panel] = [replace(chart, style="polar"), chart] if is_round else [chart]
     if is_many and not monitor.is_in_series:
         values = replace(record.read(name, slice(len(axis)), columns), name=y_name)
         panels.append(Map(monitor.name, angle, axis, values, "size", decibels=10, prefers_decibels=True))
-    return Picture(monitor.name, panels + peak_charts(monitor, axis))
+    return Picture(monitor.name, panels + ([] if has_notes else peak_charts(monitor, axis)))
