@@ -1,15 +1,9 @@
-// Exports monitors as CSV tables. A table has a column for each swept key, each axis and each dataset of values, and a
-// row for each combination of positions along the axes.
-#include <spdlog/fmt/fmt.h>
-#include <spdlog/fmt/ranges.h>
-
+// Chooses the CSV tables of a result's monitors, S-matrix and figures.
 #include <algorithm>
-#include <cmath>
-#include <ostream>
-#include <ranges>
 
-#include "io/export/formats.h"
+#include "io/export/csv_table.h"
 #include "io/export/stored_s_matrix.h"
+#include "io/text/text.h"
 #include "solver/monitors/frequency/diffraction_monitor.h"
 #include "solver/monitors/frequency/mode_monitor.h"
 #include "solver/monitors/power/absorption_monitor.h"
@@ -18,214 +12,6 @@
 
 namespace wavetile {
 namespace {
-
-// Escapes a cell. Text that a spreadsheet would run as a formula gets a leading apostrophe, and text with separators is
-// quoted.
-std::string csv_text(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string csv_heading(const std::string& name, const std::string& units) {
-  return csv_text(units.empty() || units == "1" ? name : fmt::format("{} ({})", name, units));
-}
-
-std::string last_name_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
-// The columns of the swept keys, which come first in each row.
-class SweptColumns {
- public:
-  explicit SweptColumns(SavedResult& result) {
-    for (const SweptKey& key : result.swept_keys()) {
-      Column& column = columns_.emplace_back(Column{&key});
-      const std::string path = "/sweep/" + key.path;
-      const auto units = std::get<std::string>(result.file().attribute(path, "units"));
-      if (!units.empty()) column.numbers = hdf5::Dataset::open(result.file(), path).read<double>();
-      const std::size_t width = column.numbers.size() / key.values.size();
-      if (width <= 1) headings_.push_back(csv_heading(key.path, units));
-      for (std::size_t n = 0; width > 1 && n < width; ++n) {
-        headings_.push_back(csv_heading(fmt::format("{}.{}", key.path, n), units));
-      }
-    }
-  }
-
-  [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
-
-  // The cells for one point of the sweep, each followed by a comma.
-  [[nodiscard]] std::string cells(const Extents& indices) const {
-    std::string text;
-    for (const auto& [key, numbers] : columns_) {
-      const std::size_t width = numbers.size() / key->values.size();
-      if (width == 0) text += csv_text(swept_text(*key, indices)) + ",";
-      for (std::size_t n = 0; n < width; ++n) text += fmt::format("{},", numbers[indices[key->axis] * width + n]);
-    }
-    return text;
-  }
-
- private:
-  struct Column {
-    const SweptKey* key = nullptr;
-    std::vector<double> numbers;  // empty if the key's values are texts
-  };
-  std::vector<Column> columns_;
-  std::vector<std::string> headings_;
-};
-
-constexpr std::string_view kModeAxis = "mode", kMaterialAxis = "material";
-
-// The table of the datasets in `group`, or of only those in `chosen` with their errors. A dataset with fewer dimensions
-// than there are axes varies along the first ones. An axis is a dataset's path, or else a heading: kModeAxis counts
-// from 1, kMaterialAxis has the group's `materials`, and any other has the labels of an S-matrix's inputs.
-class CsvTable {
- public:
-  CsvTable(SavedResult& result, const std::string& group, const std::vector<std::string>& axes,
-           const std::vector<std::string>& chosen = {})
-      : result_(result), group_(group), axis_names_(axes) {
-    for (const std::string& name : result.file().children(group)) {
-      const std::string path = fmt::format("{}/{}", group, name);
-      if (!result.file().is_dataset(path) || std::ranges::count(axes, path) > 0) continue;
-      const auto is_named = [&](const std::string& other) { return name == other || name == other + "_error"; };
-      if (!chosen.empty() && std::ranges::none_of(chosen, is_named)) continue;
-      const Extents own = values_.emplace_back(result.array(path)).extents();
-      if (own.size() > extents_.size()) extents_ = own;
-    }
-    for (const std::string& axis : axes) {
-      axes_.push_back(axis.starts_with('/') ? std::optional(result.array(axis)) : std::nullopt);
-    }
-    // An unfinished result's datasets may differ in length.
-    for (const PointArray& value : values_) extents_[0] = std::min(extents_[0], value.extents()[0]);
-    if (extents_.size() != axes.size()) throw hdf5::Error("the datasets of " + group + " do not fit its axes");
-    for (std::size_t n = 0; n < axes_.size(); ++n) {
-      if (axes_[n]) extents_[n] = std::min(extents_[n], axes_[n]->extents()[0]);
-    }
-  }
-
-  void write(std::ostream& stream) const {
-    const SweptColumns swept(result_);
-    std::vector<std::string> headings = swept.headings();
-    for (std::size_t n = 0; n < axes_.size(); ++n) {
-      headings.push_back(csv_heading(last_name_of(axis_names_[n]), axes_[n] ? axes_[n]->layout().units : ""));
-    }
-    for (const PointArray& value : values_) {
-      const DatasetLayout& layout = value.layout();
-      const std::string name = last_name_of(layout.path);
-      headings.push_back(csv_heading(name + (is_complex(layout.type) ? "_real" : ""), layout.units));
-      if (is_complex(layout.type)) headings.push_back(csv_heading(name + "_imag", layout.units));
-    }
-    stream << fmt::format("{}\n", fmt::join(headings, ","));
-    for (Index point = 0; point < result_.points() && stream; ++point) {
-      write_point(stream, point, swept.cells(result_.indices_of(point)));
-    }
-  }
-
- private:
-  // A part of a dataset: some consecutive indices of its first axis, and all of the other axes.
-  struct Block {
-    ValueType type = ValueType::kDouble;
-    std::vector<Complex> values;
-
-    void append(std::string& line, Index n) const {
-      const auto add = [&](double number) {
-        const bool is_single = type == ValueType::kFloat || type == ValueType::kComplexFloat;
-        line += std::isnan(number) ? "nan,"
-                : is_single        ? fmt::format("{},", static_cast<float>(number))
-                                   : fmt::format("{},", number);
-      };
-      add(values[n].real());
-      if (is_complex(type)) add(values[n].imag());
-    }
-  };
-
-  [[nodiscard]] Block read_block(const PointArray& value, const Extents& indices, Index first, Index count) const {
-    Extents offset(value.extents().size(), 0), extents(extents_.begin(), extents_.begin() + std::ssize(offset));
-    offset[0] = first;
-    extents[0] = count;
-    const ValueType type = value.layout().type;
-    if (is_complex(type)) return {type, value.read<Complex>(indices, offset, extents)};
-    const std::vector<double> reals = value.read<double>(indices, offset, extents);
-    return {type, {reals.begin(), reals.end()}};
-  }
-
-  // The cells of each axis, each followed by a comma. A cell is empty where it is only padding, which a sweep adds to
-  // points that are shorter than its longest.
-  using AxisCells = std::vector<std::vector<std::string>>;
-
-  // A sweep whose points have different materials keeps no names, so its columns are numbered from 0.
-  [[nodiscard]] std::vector<std::string> material_cells(Index count) const {
-    std::vector<std::string> cells;
-    if (std::ranges::count(result_.file().attribute_names(group_), "materials") > 0) {
-      const auto names = std::get<std::string>(result_.file().attribute(group_, "materials"));
-      for (const auto name : std::views::split(names, std::string_view(", ")))
-        cells.push_back(csv_text({name.begin(), name.end()}) + ",");
-    }
-    while (std::ssize(cells) < count) cells.push_back(fmt::format("{},", cells.size()));
-    return cells;
-  }
-
-  [[nodiscard]] AxisCells read_axes(Index point) const {
-    AxisCells axes(axes_.size());
-    for (std::size_t n = 0; n < axes.size(); ++n) {
-      if (axes_[n]) {
-        for (const double position : axes_[n]->read<double>(result_.indices_of(point))) {
-          axes[n].push_back(std::isnan(position) ? "" : fmt::format("{},", position));
-        }
-      } else if (axis_names_[n] == kMaterialAxis) {
-        axes[n] = material_cells(extents_[n]);
-      } else if (axis_names_[n] == kModeAxis) {
-        for (Index mode = 1; mode <= extents_[n]; ++mode) axes[n].push_back(fmt::format("{},", mode));
-      } else {
-        for (const auto& [name, mode] : stored_ports(result_, point)) {
-          axes[n].push_back(csv_text(input_label(name, mode)) + ",");
-        }
-      }
-      axes[n].resize(extents_[n]);
-    }
-    return axes;
-  }
-
-  // Appends the row's position on each axis. Returns false if the row is only padding.
-  bool append_axes(std::string& line, const AxisCells& axes, Index row) const {
-    Index stride = count_of(extents_);
-    for (std::size_t n = 0; n < axes.size(); ++n) {
-      stride /= extents_[n];
-      const std::string& cell = axes[n][row / stride % extents_[n]];
-      if (cell.empty()) return false;
-      line += cell;
-    }
-    return true;
-  }
-
-  void write_point(std::ostream& stream, Index point, const std::string& swept_cells) const {
-    constexpr Index kRowsInABlock = 1 << 16;
-    if (count_of(extents_) == 0) return;
-    const Extents indices = result_.indices_of(point);
-    const AxisCells axes = read_axes(point);
-    const Index rows_a_step = count_of(extents_) / extents_[0], steps = ceil_div(kRowsInABlock, rows_a_step);
-    for (Index first = 0; first < extents_[0]; first += steps) {
-      const Index count = std::min(steps, extents_[0] - first), rows = count * rows_a_step;
-      std::vector<Block> blocks;
-      blocks.reserve(values_.size());
-      for (const PointArray& value : values_) blocks.push_back(read_block(value, indices, first, count));
-      for (Index row = 0; row < rows; ++row) {
-        std::string line = swept_cells;
-        if (!append_axes(line, axes, first * rows_a_step + row)) continue;
-        for (const Block& block : blocks) block.append(line, row / (rows / std::ssize(block.values)));
-        line.back() = '\n';
-        stream << line;
-      }
-    }
-  }
-
-  SavedResult& result_;
-  std::string group_;
-  std::vector<std::string> axis_names_;
-  std::vector<std::optional<PointArray>> axes_;
-  std::vector<PointArray> values_;
-  Extents extents_;
-};
 
 // The axes of a monitor's datasets, other than the first, which is time or frequency.
 std::vector<std::string> later_axes(const MonitorSpec& monitor, const hdf5::File& file) {
@@ -240,10 +26,7 @@ std::vector<std::string> later_axes(const MonitorSpec& monitor, const hdf5::File
 ExportFile spectral_table(SavedResult& result, const std::string& group, const std::string& part,
                           std::vector<std::string> axes, const std::vector<std::string>& chosen) {
   axes.insert(axes.begin(), group + "/frequency");
-  const auto write = [&result, group, axes, chosen](const std::filesystem::path& file) {
-    write_text(file, [&](std::ostream& stream) { CsvTable(result, group, axes, chosen).write(stream); });
-  };
-  return {part, ".csv", write};
+  return csv_table(result, part, group, axes, chosen);
 }
 
 std::vector<ExportFile> s_matrix_tables(SavedResult& result) {
@@ -272,6 +55,28 @@ void add_absorption_tables(SavedResult& result, const MonitorSpec& monitor, bool
     files.push_back(spectral_table(result, group, part + ".map", {group + "/y", group + "/x"}, {"density"}));
 }
 
+// The figures that are single numbers share a table, and each array has its own.
+void add_figure_tables(SavedResult& result, std::vector<ExportFile>& files) {
+  std::vector<std::string> scalars;
+  for (const FigureSpec& figure : result.model_at(0).figures) {
+    if (!result.file().contains(figure.path())) continue;
+    std::vector<std::string> axes(result.array(figure.path()).extents().size(), kIndexAxis);
+    if (std::ranges::count(result.file().attribute_names(figure.path()), "axes") > 0) {
+      const auto paths = std::get<std::string>(result.file().attribute(figure.path(), "axes"));
+      for (std::size_t n = 0; const std::string_view path : split(paths, ',')) {
+        if (n < axes.size() && !path.empty()) axes[n] = path;
+        ++n;
+      }
+    }
+    if (axes.empty()) {
+      scalars.push_back(figure.name);
+    } else {
+      files.push_back(csv_table(result, ".figures." + figure.name, "/figures", axes, {figure.name}));
+    }
+  }
+  if (!scalars.empty()) files.push_back(csv_table(result, ".figures", "/figures", {}, scalars));
+}
+
 }  // namespace
 
 std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& request) {
@@ -279,8 +84,11 @@ std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& requ
   std::vector<std::string> names = request.monitors;
   if (has_s_matrix(result) && (names.empty() || std::erase(names, "s_matrix") > 0)) {
     files = s_matrix_tables(result);
-    if (request.monitors.empty() ? !result.file().contains("/monitors") : names.empty()) return files;
   }
+  if (result.file().contains("/figures") && (request.monitors.empty() || std::erase(names, "figures") > 0)) {
+    add_figure_tables(result, files);
+  }
+  if (!files.empty() && (request.monitors.empty() ? !result.file().contains("/monitors") : names.empty())) return files;
   for (const MonitorSpec& monitor : result.monitors(names)) {
     if (monitor.kind.is<AbsorptionSpec>()) {
       add_absorption_tables(result, monitor, !request.monitors.empty(), files);
@@ -296,10 +104,7 @@ std::vector<ExportFile> csv_files(SavedResult& result, const ExportRequest& requ
       std::vector<std::string> axes{group + first_axis};
       if (!result.file().contains(axes[0])) return;
       axes.insert(axes.end(), later.begin(), later.end());
-      const auto write = [&result, group, axes](const std::filesystem::path& file) {
-        write_text(file, [&](std::ostream& stream) { CsvTable(result, group, axes).write(stream); });
-      };
-      files.push_back({"." + monitor.name + part, ".csv", write});
+      files.push_back(csv_table(result, "." + monitor.name + part, group, axes));
     };
     add_table(monitor.group(), "/time", "");
     add_table(monitor.group(), "/frequency", "");
