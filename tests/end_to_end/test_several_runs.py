@@ -41,6 +41,12 @@ def test_runs_side_by_side_give_the_same_result_and_the_forecast_counts_them_all
     assert (attributes("scene.h5")["runs"], attributes("scene.h5")["steps"]) == (4, 12000)
 
 
+def test_the_forecast_has_room_for_the_frames_of_every_run(guide):
+    forecast = wavetile("check", guide, "--set", "monitors.movie={type: snapshot, every: 10 steps}").stdout
+    megabytes = 4 * 300 * 40 * 30 * 4 / 1e6
+    assert megabytes < float(re.search(r"disk: ([\d.]+) MB", forecast)[1]) < 1.5 * megabytes
+
+
 def test_stops_and_kills_lose_nothing_whatever_the_number_at_once(guide):
     words = ["--set", "run.steps=30000"]
     for jobs, stop in (1, signal.SIGKILL), (3, signal.SIGTERM), (2, signal.SIGKILL), (1, signal.SIGTERM):

@@ -62,8 +62,8 @@ class ProbeGroup {
     return cost;
   }
 
-  void list_datasets(LayoutList& list) const {
-    datasets_->create(list, 0);
+  void list_datasets(LayoutList& list, Index expected_steps) const {
+    datasets_->create(list, expected_steps);
     if (!treatment_.spectrum) return;
     const std::size_t first = list.layouts.size();
     datasets_->create_spectra(list, spectrum_of(2));
@@ -178,7 +178,7 @@ class Probes final : public Monitor {
   }
   [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
     LayoutList list;
-    for (const ProbeGroup& group : groups_) group.list_datasets(list);
+    for (const ProbeGroup& group : groups_) group.list_datasets(list, expected_steps_);
     return list.layouts;
   }
   void start(FieldAccess& fields, OutputQueue& output) override {

@@ -63,7 +63,8 @@ class Snapshot final : public Monitor {
         area_(cells_in(grid_, spec.place)),
         own_(area_.clipped(context.own_cells)),
         schedule_(snapshot.every, context),
-        last_step_(most_steps_of(context.scene)) {}
+        last_step_(most_steps_of(context.scene)),
+        expected_steps_(context.expected_steps) {}
 
   [[nodiscard]] MonitorCost cost(Index steps) const override {
     const auto field_bytes = [&](const Rect& cells) {
@@ -83,6 +84,8 @@ class Snapshot final : public Monitor {
   [[nodiscard]] std::vector<DatasetLayout> datasets() const override {
     LayoutList list;
     creation()(list);
+    for (DatasetLayout& layout : list.layouts)
+      layout.expected_rows = layout.grows ? schedule_.frames_in(expected_steps_) : 0;
     return list.layouts;
   }
 
@@ -219,7 +222,7 @@ class Snapshot final : public Monitor {
   bool has_in_plane_;
   Rect area_, own_;
   FrameSchedule schedule_;
-  Index last_step_;
+  Index last_step_, expected_steps_;
   FieldAccess* access_ = nullptr;
   OutputQueue* output_ = nullptr;
   Buffer<float> scratch_;
