@@ -14,6 +14,6 @@ sources:
   # Off every line of symmetry, so that no mode is missed.
   - {type: current, x: = 0.37 * a, y: = 0.11 * a}
 monitors:
-  bands: {type: resonances, x: = -0.19 * a, y: = 0.33 * a, band: [10 THz, 360 THz]}
+  bands: {type: resonances, x: = -0.11 * a, y: = 0.39 * a, band: [10 THz, 360 THz]}
 sweep:
   boundaries.bloch: {through: [G, M, K, G], count: 31}
