@@ -53,10 +53,10 @@ def bright_level(values: np.ndarray, share: float = 0.998) -> float:
 
 
 def unit_for(units: str, *arrays: np.ndarray) -> Unit:
-    """Chooses the SI prefix that puts the largest value between 1 and 1000, or for a square 0.1 and 100,000."""
+    """Chooses the SI prefix that puts the largest value between 1 and 1000, or for a square 0.001 and 1000."""
     size = max(map(largest, arrays), default=0)
     if square := re.fullmatch(r"([mVA])\^2(/m\^2)?", units):
-        root = unit_for(square[1], np.array(np.sqrt(10 * size)))
+        root = unit_for(square[1], np.array(np.sqrt(1000 * size)))
         return Unit(f"{root.symbol}²{'/m²' if square[2] else ''}", root.size ** 2)
     units = units.replace("^2", "²").replace("^3", "³")
     if size == 0 or units.replace("/", " ").split(" ")[0] not in TAKE_A_PREFIX:

@@ -280,6 +280,16 @@ def test_a_q_that_is_only_a_lower_bound_stands_at_the_top_edge(tmp_path):
     assert legend(drawn(path, "modes")[0]) == ["no measurable decay"]
 
 
+def test_a_resonance_s_field_is_shown_with_its_q_and_area(tmp_path):
+    path, data = result_of(tmp_path, CONFIGS / "crystal_cavity.yaml", "monitors.movie=null", "domain.cell=0.05",
+                           "monitors.cavity.fields=[Ez]")
+    _, field = drawn(path, "cavity")
+    assert field.get_title().endswith(
+        f"Q = {data['cavity/q'][0]:.4g}, mode area = {data['cavity/mode_area'][0] * 1e12:.4g} µm²")
+    shown = field.images[0].get_array()
+    np.testing.assert_allclose(shown / shown.max(), data["cavity/field/Ez"][0].real, atol=1e-6)
+
+
 def test_resonances_along_a_path_make_a_band_diagram(tmp_path):
     path, data = result_of(tmp_path, CONFIGS / "band_diagram.yaml", "sweep.boundaries.bloch.count=13",
                            "run.time=400 fs")

@@ -42,7 +42,7 @@ def intensity_of(fields: list[Part], is_whole: bool) -> Part:
     """Sums |F|² over components of E, or of H. `is_whole` says that the vector has no others."""
     first, sizes = fields[0].quantity, [np.abs(field.quantity.values).astype(float) for field in fields]
     errors = [(2 * size + field.error) * field.error for size, field in zip(sizes, fields) if field.error is not None]
-    units = f"{first.units[0]}^2/m^2"
+    units = {"V/m": "V^2/m^2", "A/m": "A^2/m^2", "1": "1"}.get(first.units, f"({first.units})²")
     return Part(Quantity(f"|{first.name[0] if is_whole else first.name}|²", units, np.square(sizes).sum(axis=0)),
                 np.sum(errors, axis=0) if errors else None, 10)
 

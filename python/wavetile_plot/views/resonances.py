@@ -13,15 +13,17 @@ from .phasors import area_panels
 
 
 def field_panels(monitor: Monitor) -> list[Panel]:
-    """By default a mode shows the real part of its z field, which is real at its peak."""
+    """By default a mode shows the real part of its z field, which is real at its peak, or else its intensity."""
     record, field = monitor.record, replace(monitor, record=monitor.record.within("field"))
     frames, found, panels = frames_of(field, field.spectral_axis()), record.axis("frequency").values, list[Panel]()
+    part = "real" if "Ez" in field.record or "Hz" in field.record else "intensity"
     for step, frequency in enumerate(field.record.axis("frequency").values):
         mode = int(np.argmin(np.abs(found - frequency)))
-        q, area = (float(record.read(name, mode).values) for name in ("q", "mode_area"))
-        title = f"{monitor.name} at {frames.steps.spell(step)}\nQ = {q:.4g}, mode area = {spelt(area, 'm^2')}"
-        parts, _ = area_panels(frames, step, ("real",))
-        panels += [replace(part, title=title) for part in (parts if monitor.options.parts else parts[:1])]
+        q, q_error, area = (float(record.read(name, mode).values) for name in ("q", "q_error", "mode_area"))
+        quality = f"Q {'>' if np.isinf(q_error) else '='} {q:.4g}, " if np.isfinite(q) else ""
+        title = f"{monitor.name} at {frames.steps.spell(step)}\n{quality}mode area = {spelt(area, 'm^2')}"
+        parts, _ = area_panels(frames, step, (part,))
+        panels += [replace(panel, title=title) for panel in (parts if monitor.options.parts else parts[:1])]
     return panels
 
 
