@@ -83,6 +83,8 @@ def mark_resonances(axes: Axes, chart: Chart, x_unit: Unit) -> Key:
     axes.margins(x=0.15)
     if not len(curve.x):
         axes.text(0.5, 0.5, "none found", transform=axes.transAxes, ha="center")
+        axes.set(xticks=[], yticks=[])
+        axes.minorticks_off()
     elif len(q) and chart.x.name in ("frequency", "wavelength"):
         axes.autoscale_view(scaley=False)
         taken = [Bbox([point, point]).padded(2) for point in axes.transData.transform(np.transpose([x, q]))]
