@@ -21,7 +21,14 @@ constexpr double kCellsInShortestScale = 4;
 constexpr double kLongestScale = 0.75;
 
 // The words of a #fractal_box.
-enum BoxWord : std::uint8_t { kBoxDimension = 6, kBoxWeights, kBoxLevels = 10, kBoxMaterial, kBoxName, kBoxSeed };
+enum BoxWord : std::uint8_t {
+  kBoxDimension = 6,
+  kBoxWeights = 7,
+  kBoxLevels = 10,
+  kBoxMaterial = 11,
+  kBoxName = 12,
+  kBoxSeed = 13
+};
 
 // A steeper spectrum than the config takes is all but its longest wave anyway.
 Node exponent_node(const Command& command) {

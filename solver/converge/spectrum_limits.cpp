@@ -17,7 +17,7 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
 
 // A value at the position `at` among `count` evenly spaced points, as a weighted sum of theirs. `width` is the distance
 // between the wanted values, in units of the points' spacing.
-using PointWeights = std::vector<AxisWeight> (*)(double at, double width, Index count);
+using AxisStencil = std::vector<AxisWeight> (*)(double at, double width, Index count);
 
 // Cubic interpolation. A mode's profile runs through the PML, which is thinner at a finer level.
 std::vector<AxisWeight> cubic_weights(double at, double width, Index count) {
@@ -40,7 +40,7 @@ std::vector<AxisWeight> cell_mean_weights(double at, double width, Index count) 
 
 // Moves values from the evenly spaced points `from` to the points `to`, along the axis whose stride is `inner`.
 std::vector<Complex> moved_to(const std::vector<double>& to, const std::vector<double>& from, Index inner,
-                              const std::vector<Complex>& values, PointWeights weights_at) {
+                              const std::vector<Complex>& values, AxisStencil weights_at) {
   const Index count = std::ssize(from);
   const Index outer = std::ssize(values) / (count * inner);
   const double per_metre = count > 1 ? (count - 1) / (from.back() - from.front()) : 0;

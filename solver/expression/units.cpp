@@ -97,10 +97,10 @@ Units Units::raised(double power) const {
 
 bool Units::operator==(const Units& other) const {
   const auto are_equal = [](double a, double b) { return std::abs(a - b) < kPowerRounding; };
-  const auto radian = powers.end() - 1;
-  if (!std::equal(powers.begin(), radian, other.powers.begin(), are_equal)) return false;
+  const double* const radian = &powers.back();
+  if (!std::equal(powers.data(), radian, other.powers.data(), are_equal)) return false;
   return are_equal(*radian, other.powers.back()) ||
-         !std::all_of(powers.begin(), radian, [&](double power) { return are_equal(power, 0); });
+         !std::all_of(powers.data(), radian, [&](double power) { return are_equal(power, 0); });
 }
 
 }  // namespace wavetile

@@ -14,7 +14,7 @@ constexpr Eigen::Index kFixedTerms = 2;  // ε∞ - 1 and the conductivity
 // Im ε stays above this share of its terms' sizes, so that rounding to single precision leaves it positive.
 constexpr double kPassiveMargin = 5e-7;
 
-Eigen::Index count_of(const std::vector<PolePlace>& poles) {
+Eigen::Index unknowns_of(const std::vector<PolePlace>& poles) {
   Eigen::Index count = 0;
   for (const PolePlace& pole : poles) count += pole.count();
   return count;
@@ -48,7 +48,7 @@ Eigen::MatrixXd pole_terms(const PolePlace& pole, const Eigen::ArrayXd& frequenc
 // The derivative of ε by each parameter, at fixed strengths, by forward differences.
 Eigen::MatrixXd jacobian_of(const PassiveFit& fit, const Eigen::ArrayXd& frequencies) {
   constexpr double kNudge = 1e-7;
-  Eigen::MatrixXd slopes(2 * frequencies.size(), count_of(fit.poles));
+  Eigen::MatrixXd slopes(2 * frequencies.size(), unknowns_of(fit.poles));
   Eigen::Index column = 0;
   for (const PolePlace& pole : fit.poles) {
     const Eigen::VectorXd strengths = fit.strengths.segment(kFixedTerms + column, pole.count()) / kNudge;
@@ -120,7 +120,7 @@ std::array<Interval, 2> PassiveProjection::limits_of(const PolePlace& pole) cons
 
 Eigen::MatrixXd PassiveProjection::terms_of(const std::vector<PolePlace>& poles,
                                             const Eigen::ArrayXd& frequencies) const {
-  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(2 * frequencies.size(), kFixedTerms + count_of(poles));
+  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(2 * frequencies.size(), kFixedTerms + unknowns_of(poles));
   terms.col(0).head(frequencies.size()).setOnes();
   terms.col(1).tail(frequencies.size()) = band_.low / frequencies;
   Eigen::Index column = kFixedTerms;
@@ -136,7 +136,7 @@ std::vector<double> PassiveProjection::guarded_frequencies(const std::vector<Pol
   if (std::ranges::count(poles, PolePlace::Kind::kPair, &PolePlace::kind) == 0) return {};
   PassiveFit lossy{.poles = poles};
   std::erase_if(lossy.poles, [](const PolePlace& pole) { return pole.kind == PolePlace::Kind::kLine; });
-  lossy.strengths.setOnes(kFixedTerms + count_of(lossy.poles));
+  lossy.strengths.setOnes(kFixedTerms + unknowns_of(lossy.poles));
   return frequencies_across_poles(material_of(lossy), is_strict_ ? 0.1 : 0.25, 20);
 }
 
@@ -145,7 +145,8 @@ Inequalities PassiveProjection::passivity_of(const PassiveFit& fit, const std::v
                                              bool poles_move) const {
   constexpr double kLongestStep = 1;
   const Eigen::ArrayXd frequencies = array_of(guarded);
-  const Eigen::Index size = frequencies.size(), parameters = count_of(fit.poles), strengths = kFixedTerms + parameters;
+  const Eigen::Index size = frequencies.size(), parameters = unknowns_of(fit.poles),
+                     strengths = kFixedTerms + parameters;
   const Eigen::Index moves = poles_move ? parameters : 0, rows = size + strengths + 2 * moves;
   Inequalities all{Eigen::MatrixXd::Zero(rows, strengths + moves), Eigen::VectorXd::Zero(rows)};
   all.rows.topLeftCorner(size, strengths) = terms_of(fit.poles, frequencies).bottomRows(size);

@@ -114,7 +114,7 @@ TEST(ResonanceLimits, FollowModesThatCrossAndOneThatACoarseGridLosesFromTheBand)
     }
     levels.push_back(level_with_modes(h, frequencies, qs));
   }
-  const MonitorLimits limits = resonance_limits({.name = "modes"}, levels);
+  const MonitorLimits limits = resonance_limits("/monitors/modes", levels);
   const Limit& frequency = limits.outcomes[0].limit;
   EXPECT_EQ(frequency.unconverged, 1);
   EXPECT_NEAR(frequency.values[0].real(), 0.97 - 0.005 / 9, 1e-9);
@@ -129,7 +129,7 @@ TEST(ResonanceLimits, GiveALowerBoundWhereTheLossGoesToZeroWithTheCell) {
   std::vector<Level> levels;
   levels.reserve(kCells.size());
   for (const double h : kCells) levels.push_back(level_with_modes(h, {1.0}, {1 / (1e-6 * h * h - 1e-8)}));
-  const Limit q = resonance_limits({.name = "modes"}, levels).outcomes[1].limit;
+  const Limit q = resonance_limits("/monitors/modes", levels).outcomes[1].limit;
   EXPECT_GT(q.values[0].real(), 1e6);
   EXPECT_LE(q.values[0].real(), 1e8);
   EXPECT_TRUE(std::isinf(q.errors[0]));

@@ -34,11 +34,11 @@ double kkt_violation(unsigned seed, int format) {
   return (strengths > 0).select(gradient.abs(), -gradient).maxCoeff();
 }
 
-TEST(Projection, TheStrengthsAreTheBestThatAreNotNegative) {
+TEST(VariableProjection, TheStrengthsAreTheBestThatAreNotNegative) {
   for (const unsigned seed : trial_seeds(100)) EXPECT_LT(kkt_violation(seed, kFormat), 1e-9) << seed;
 }
 
-TEST(Projection, Format1KeepsItsGreedyStrengths) {
+TEST(VariableProjection, Format1KeepsItsGreedyStrengths) {
   int missed = 0;
   for (unsigned seed = 1; seed <= 100; ++seed) missed += kkt_violation(seed, 1) > 1e-6 ? 1 : 0;
   EXPECT_GT(missed, 0);

@@ -131,7 +131,11 @@ TEST(Resolve, RefusesAnInconsistentModelByKey) {
       {"sources.0.waveform", [](Model& m) { m.sources[0].waveform = {Sine{1e9}}; }},
       {"sources.0", [](Model& m) { m.sources[0].kind = ModeSourceSpec{}; }},
       {"sources.0", [](Model& m) { m.sources[0] = {PlaneWaveSpec{}, line_at_x(0.5)}; }},
-      {"sources.0.angle", [](Model& m) { m.sources[0] = {PlaneWaveSpec{.angle = 10}, line_at_x(0.5)}; }},
+      {"sources.0.angle",
+       [](Model& m) {
+         m.boundaries.y_min = m.boundaries.y_max = Boundary::kPeriodic;
+         m.sources[0] = {PlaneWaveSpec{.angle = 95}, line_at_x(0.5)};
+       }},
       {"sources.0.direction", [](Model& m) { m.sources[0] = {ModeSourceSpec{Direction::kPlusY}, line_at_x(0.5)}; }},
       {"monitors.tone.fields", [](Model& m) { m.monitors[0].kind = DftSpec{{1e9}, {Field::kHz}}; }},
       {"monitors.tone", [](Model& m) { m.monitors[0].kind = SnapshotSpec{}; }},
