@@ -73,6 +73,25 @@ void refuse_stray_names(const cfg::Document& file, const cfg::Document& whole, c
   }
 }
 
+// A parameter that is an angle in the file would become radians in sin(), if a --set or a sweep left out its unit.
+void refuse_lost_degrees(const cfg::Document& file, const cfg::Document& whole, const Sweep* sweep) {
+  for (const std::string& name : names_under(file, "parameters")) {
+    const std::string key = "parameters." + name;
+    const std::string symbol = split_quantity(cfg::find_key(file.root(), key)->text).symbol;
+    if (!find_unit(symbol, Dimension::kAngle)) continue;
+    const auto require_unit_in = [&](const cfg::Node& value, const std::string& path) {
+      if (parse_decimal(value.text).value_or(0) == 0) return;
+      throw ConfigError(whole.describe(
+          {path, fmt::format("{} is an angle; give each value its unit, as in {} deg", name, value.text)}));
+    };
+    if (const cfg::Node* value = cfg::find_key(whole.root(), key)) require_unit_in(*value, key);
+    for (const SweptKey& swept : sweep != nullptr ? std::span(sweep->keys()) : std::span<const SweptKey>()) {
+      if (swept.path != key) continue;
+      for (const cfg::Node& value : swept.values) require_unit_in(value, "sweep." + key);
+    }
+  }
+}
+
 }  // namespace
 
 Model cfg::read_model(const Document& document, Readings* readings) {
@@ -138,7 +157,9 @@ Config Config::parse(const std::string& text, const std::filesystem::path& file,
   Config config(document);
   const cfg::Document& whole = *config.document_;
   if (config.sweep_ || !settings.empty()) {
-    refuse_stray_names({text, file, {}}, whole, config.sweep_ ? config.sweep_->document_at(0) : whole);
+    const cfg::Document as_saved(text, file, {});
+    refuse_stray_names(as_saved, whole, config.sweep_ ? config.sweep_->document_at(0) : whole);
+    refuse_lost_degrees(as_saved, whole, config.sweep());
   }
   return config;
 }

@@ -9,15 +9,6 @@
 namespace wavetile::cfg {
 namespace {
 
-// The dimension in which a sweep stores a parameter's values, if one has these units.
-std::optional<Dimension> dimension_with(const Units& units) {
-  using enum Dimension;
-  for (const Dimension dimension : {kNone, kLength, kTime, kFrequency, kAngle, kConductivity}) {
-    if (units.text() == si_unit_of(dimension)) return dimension;
-  }
-  return std::nullopt;
-}
-
 // Formulas has evaluated the parameters already. They are kept as written, for the resolved config.
 struct ParameterList {
   static void read(const Entry& entry, std::vector<WrittenParameter>& parameters) {

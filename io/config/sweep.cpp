@@ -182,9 +182,15 @@ SweptValues Sweep::values_of(const SweptKey& key) const {
     are_numbers = collect_readings(key.values[i], key.path, readings, found) &&
                   std::ssize(found) == (i + 1) * count_of(values.extents);
   }
-  if (are_numbers && std::ranges::count(found, found[0].dimension, &cfg::Reading::dimension) == std::ssize(found)) {
+  // A parameter's plain 0 goes with any unit.
+  const Dimension dimension =
+      are_numbers ? std::ranges::max(found, {}, &cfg::Reading::dimension).dimension : Dimension::kNone;
+  const auto fits = [&](const cfg::Reading& reading) {
+    return reading.dimension == dimension || (reading.dimension == Dimension::kNone && reading.value == 0);
+  };
+  if (are_numbers && std::ranges::all_of(found, fits)) {
     values.extents.insert(values.extents.begin(), count);
-    values.units = si_unit_of(found[0].dimension);
+    values.units = si_unit_of(dimension);
     std::ranges::transform(found, std::back_inserter(values.numbers), &cfg::Reading::value);
   } else {
     values.extents = {count};

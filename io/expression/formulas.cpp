@@ -54,7 +54,32 @@ std::optional<Array> literal_in(const std::string& text) {
   }
 }
 
+void require_value_for_key(const Array& value, const Expression& expression, const std::string& path) {
+  if (value.is_complex)
+    throw InputError(path,
+                     "this is complex, and no key takes that; a material's loss is its `conductivity` or its poles");
+  if (!dimension_with(value.units)) {
+    throw InputError(path, fmt::format("this gives {}, which no key takes; a unit belongs to the one number before it",
+                                       value.units.noun()));
+  }
+  const std::vector<std::string_view> steps = split(path, '.');
+  const bool is_angle = equal_ignoring_case(steps.back(), "angle") ||
+                        (steps.size() > 1 && equal_ignoring_case(steps[steps.size() - 2], "angles") &&
+                         !equal_ignoring_case(steps.back(), "count"));
+  if (is_angle && value.units == kNoUnit && is_in_radians(expression)) {
+    throw InputError(path, "a plain number here is in degrees, and this looks like radians; multiply it by 1 rad");
+  }
+}
+
 }  // namespace
+
+std::optional<Dimension> dimension_with(const Units& units) {
+  using enum Dimension;
+  for (const Dimension dimension : {kNone, kLength, kTime, kFrequency, kAngle, kConductivity}) {
+    if (units.text() == si_unit_of(dimension)) return dimension;
+  }
+  return std::nullopt;
+}
 
 bool holds_expression(const Node& node) {
   return is_expression(node.text) || std::ranges::any_of(node.children, holds_expression);
@@ -220,7 +245,7 @@ void Formulas::substitute(Node& node, const std::string& path, Substitution& sub
     substitution.nodes = inner.nodes;
   } else {
     const Array array = evaluated(node, path, substitution.copy);
-    if (array.is_complex) throw InputError(path, "this expression is complex; take its abs, real, imag or arg");
+    require_value_for_key(array, expression, path);
     Index count = 0;
     value = nested_values(array, 0, count, node.origin);
     substitution.nodes += count;

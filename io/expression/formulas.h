@@ -9,6 +9,7 @@
 
 #include "io/expression/parser.h"
 #include "io/yaml/node.h"
+#include "solver/model/dimension.h"
 #include "solver/model/errors.h"
 
 namespace wavetile::cfg {
@@ -19,6 +20,9 @@ inline constexpr std::size_t kMostDefinitions = 2000;  // of parameters, and of 
 using CopyIndex = std::array<Index, 2>;
 
 bool holds_expression(const Node& node);
+
+// The kind of key that takes a value with these units, if any does.
+std::optional<Dimension> dimension_with(const Units& units);
 
 // Throws InputError unless that can be the name of a parameter or a figure.
 void require_definable_name(const std::string& name, const std::string& key);

@@ -1,6 +1,8 @@
 // Finds the shape and type that hold every point's dataset, and copies each point into its place, padded with NaN.
 #include "io/sweep/stacking.h"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -106,6 +108,9 @@ void Stacker::measure(PointData& point) {
     } else if (stack.shared_checksum && stack.shared_checksum != checksum_of_dataset(point, n)) {
       stack.shared_checksum.reset();
     }
+    std::string& units = stack.layout.units;  // a field's differ between the polarizations
+    if (fmt::format(" or {} or ", units).find(" or " + layout.units + " or ") == std::string::npos)
+      units += " or " + layout.units;
     Extents& largest = stack.layout.extents;
     largest.resize(std::max(largest.size(), layout.extents.size()), 1);
     std::ranges::transform(layout.extents, largest, largest.begin(), std::ranges::max);

@@ -59,7 +59,7 @@ def unit_for(units: str, *arrays: np.ndarray) -> Unit:
         root = unit_for(square[1], np.array(np.sqrt(1000 * size)))
         return Unit(f"{root.symbol}²{'/m²' if square[2] else ''}", root.size ** 2)
     units = units.replace("^2", "²").replace("^3", "³")
-    if size == 0 or units.replace("/", " ").split(" ")[0] not in TAKE_A_PREFIX:
+    if size == 0 or " or " in units or units.replace("/", " ").split(" ")[0] not in TAKE_A_PREFIX:
         return Unit(SPELLINGS.get(units, units), 1)
     exponent = int(np.clip(3 * np.floor(np.log10(size) / 3 + 1e-9), min(PREFIXES), max(PREFIXES)))
     return Unit(PREFIXES[exponent] + units, 10.0 ** exponent)

@@ -37,6 +37,7 @@ struct Array {
   Units units;
   bool is_complex = false;
   std::shared_ptr<const std::vector<Complex>> values;  // row-major
+  bool is_condition = false;  // its values are 1 or 0, and as an index it picks those that are 1
 
   static Array scalar(Complex value, Units units = kNoUnit);
 

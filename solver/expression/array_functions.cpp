@@ -169,6 +169,7 @@ Array list_of(Operands operands) {
     if (item.extents() == operands[0].extents()) continue;
     throw OperandError(fmt::format("a list's items have the shapes {} and {}", operands[0].shape(), item.shape()));
   }
+  list.is_condition = std::ranges::all_of(operands, &Array::is_condition);
   list.axes.insert(list.axes.begin(), {std::ssize(operands)});
   if (std::ranges::all_of(operands, &Array::is_known)) join_values(operands, list);
   return list;

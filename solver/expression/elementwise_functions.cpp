@@ -78,6 +78,19 @@ ExpressionFunction of_like_reals(std::string_view name, double (*formula)(double
   return {name, 2, 2, apply, true};
 }
 
+ExpressionFunction as_condition(ExpressionFunction function) {
+  function.apply = [apply = std::move(function.apply)](Operands operands, std::optional<int> axis) {
+    Array result = apply(operands, axis);
+    result.is_condition = true;
+    return result;
+  };
+  return function;
+}
+
+ExpressionFunction comparison(std::string_view name, double (*formula)(double, double)) {
+  return as_condition(of_like_reals(name, formula, kNoUnit));
+}
+
 ExpressionFunction logical(std::string_view name, bool (*formula)(bool, bool)) {
   return {name, 2, 2, [=](Operands operands, auto) {
             return broadcast(operands, kNoUnit, false,
@@ -128,20 +141,14 @@ std::vector<ExpressionFunction> operator_rows() {
       {"*", 2, 2, [](Operands x, auto) { return of_pairs(x, x[0].units * x[1].units, std::multiplies()); }},
       {"/", 2, 2, [](Operands x, auto) { return of_pairs(x, x[0].units / x[1].units, std::divides()); }},
       {"^", 2, 2, power_of_each},
-      of_like_reals(
-          "<", [](double a, double b) -> double { return is_below(a, b); }, kNoUnit),
-      of_like_reals(
-          ">", [](double a, double b) -> double { return is_below(b, a); }, kNoUnit),
-      of_like_reals(
-          "<=", [](double a, double b) -> double { return a < b || differ_by_rounding(a, b); }, kNoUnit),
-      of_like_reals(
-          ">=", [](double a, double b) -> double { return a > b || differ_by_rounding(a, b); }, kNoUnit),
-      of_like_reals(
-          "==", [](double a, double b) -> double { return differ_by_rounding(a, b); }, kNoUnit),
-      of_like_reals(
-          "!=", [](double a, double b) -> double { return !differ_by_rounding(a, b); }, kNoUnit),
-      logical("and", [](bool a, bool b) { return a && b; }),
-      logical("or", [](bool a, bool b) { return a || b; }),
+      comparison("<", [](double a, double b) -> double { return is_below(a, b); }),
+      comparison(">", [](double a, double b) -> double { return is_below(b, a); }),
+      comparison("<=", [](double a, double b) -> double { return a < b || differ_by_rounding(a, b); }),
+      comparison(">=", [](double a, double b) -> double { return a > b || differ_by_rounding(a, b); }),
+      comparison("==", [](double a, double b) -> double { return differ_by_rounding(a, b); }),
+      comparison("!=", [](double a, double b) -> double { return !differ_by_rounding(a, b); }),
+      as_condition(logical("and", [](bool a, bool b) { return a && b; })),
+      as_condition(logical("or", [](bool a, bool b) { return a || b; })),
   };
 }
 

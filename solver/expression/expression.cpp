@@ -64,6 +64,8 @@ class Evaluator {
         std::ranges::count(*operands[1].values, 0.0) > 0) {
       throw OperandError("division by zero");
     }
+    if (stage_ != Stage::kAfterRun && (name == "sin" || name == "cos" || name == "tan"))
+      refuse_bare_degrees(node.operands[0], operands[0]);
     Array result = node.function->apply(operands, node.axis);
     if (result.units == kRadian && has_term(node, "*/", is_pi) && has_term(node, "*/", is_180)) {
       throw OperandError("an angle carries its unit, and needs no converting; leave out the factors pi and 180");
@@ -73,6 +75,15 @@ class Evaluator {
       throw OperandError(fmt::format("{} has no finite real value here", name));
     }
     return result;
+  }
+
+  // A whole number of radians beyond one turn, written out or as a parameter, is an angle whose `deg` was forgotten.
+  static void refuse_bare_degrees(const Expression& node, const Array& value) {
+    if (!node.operands.empty() || node.name == "i" || node.name == "j") return;
+    if (!value.is_scalar() || !value.is_known() || value.units != kNoUnit) return;
+    const double number = value[0].real();
+    if (std::abs(number) < kTwoPi || number != std::round(number)) return;
+    throw OperandError(fmt::format("a plain {0} would be radians here; give it its unit, as {0} deg", number));
   }
 
   // `theta + pi / 2` can only mean radians, while `theta + 10` is refused.
@@ -170,6 +181,10 @@ std::string ExpressionError::describe(std::string_view text) const {
   return fmt::format("{} (at character {} of the expression: \"{}{}\")", message,
                      std::ranges::count_if(text.substr(0, at), begins_letter) + 1, text.substr(at, end - at),
                      end < text.size() ? "..." : "");
+}
+
+bool is_in_radians(const Expression& expression) {
+  return has_term(expression, "+-*/", is_pi) && !has_term(expression, "+-*/", is_180);
 }
 
 Array evaluate(const Expression& expression, const NameLookup& lookup, Stage stage) {

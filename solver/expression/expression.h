@@ -55,6 +55,9 @@ using NameLookup = std::function<Array(const std::string& name)>;
 // Throws ExpressionError.
 Array evaluate(const Expression& expression, const NameLookup& lookup, Stage stage);
 
+// Whether the expression is written as an angle in radians is: with pi, and with no 180 to make degrees of it.
+bool is_in_radians(const Expression& expression);
+
 // The nodes that are names, from left to right.
 std::vector<const Expression*> names_in(const Expression& expression);
 

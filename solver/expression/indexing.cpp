@@ -23,7 +23,23 @@ Index whole_number(Complex value) {
   return static_cast<Index>(nearest);
 }
 
+Picks picks_of_mask(const Array& mask, const ArrayAxis& axis) {
+  if (mask.axes.size() != 1 ||
+      (mask.axes[0].extent != axis.extent && std::min(mask.axes[0].extent, axis.extent) != kUnknownExtent)) {
+    throw OperandError(
+        fmt::format("a condition as an index needs one value for each of the axis's {}, and has the shape {}",
+                    Array{{axis}}.shape(), mask.shape()));
+  }
+  if (!mask.is_known()) return {ArrayAxis{kUnknownExtent}};
+  Extents indices;
+  for (Index n = 0; n < mask.axes[0].extent; ++n) {
+    if (mask[n] != 0.0) indices.push_back(n);
+  }
+  return {ArrayAxis{std::ssize(indices)}, indices};
+}
+
 Picks picks_of(const Array& index, const ArrayAxis& axis) {
+  if (index.is_condition) return picks_of_mask(index, axis);
   require_plain(index);
   if (index.axes.size() > 1)
     throw OperandError("an index is a number or a list, and this has the shape " + index.shape());
@@ -122,7 +138,7 @@ void gather_picks(const Array& whole, const std::vector<Picks>& picks, std::vect
 Array indexed(const Array& whole, std::vector<Subscript> subscripts) {
   complete_subscripts(subscripts, whole);
   refuse_mixed_lists(subscripts);
-  Array part{.units = whole.units, .is_complex = whole.is_complex};
+  Array part{.units = whole.units, .is_complex = whole.is_complex, .is_condition = whole.is_condition};
   std::vector<Picks> picks;
   for (const Subscript& subscript : subscripts) {
     if (std::holds_alternative<NewAxis>(subscript)) {

@@ -80,9 +80,9 @@ def unwrapped(chart: Chart) -> Chart:
         known = np.flatnonzero(np.isfinite(curve.y))
         known, y = known[np.argsort(curve.x[known])], curve.y.copy()
         y[known] = np.degrees(np.unwrap(np.radians(y[known])))
-        if len(known) > 1:  # whole turns bring its middle near to the first curve's, and that near to 0
+        if len(known) > 1:  # whole turns bring its middle near to 0, or in a family to the first curve's
             middle = y[known[len(known) // 2]]
-            turns = 360 * np.round((middle - (middles[0] if middles else 0)) / 360)
+            turns = 360 * np.round((middle - (middles[0] if middles and chart.is_family else 0)) / 360)
             y -= turns
             middles.append(middle - turns)
         curves.append(replace(curve, y=y))

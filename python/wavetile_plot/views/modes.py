@@ -28,7 +28,7 @@ def fullest_row(monitor: Monitor, rows: int) -> int:
 def profile_chart(monitor: Monitor, axis: Quantity, modes: dict[int, str]) -> Chart:
     row, along = fullest_row(monitor, len(axis)), monitor.record.axis(monitor.first_of("x", "y"))
     curves = [monitor.block(label, along, "profile", row, mode, slice(len(along))) for mode, label in modes.items()]
-    field = "Ez" if monitor.units("profile").startswith("V") else "Hz"
+    field = " or ".join("Ez" if unit.startswith("V") else "Hz" for unit in monitor.units("profile").split(" or "))
     return Chart(f"{monitor.name} at {axis.spell(row)}", along, f"Re {field} at 1 W/m", monitor.units("profile"),
                  [replace(curve, y=curve.y.real) for curve in curves], cut=monitor.cut(along.name))
 

@@ -84,6 +84,7 @@ TEST(Expressions, IndexAndBroadcastAsNumPyDoes) {
   EXPECT_THAT(reals_computed(table + "[0, ::-1]"), ElementsAre(3, 2, 1));
   EXPECT_THAT(reals_computed(table + "[..., 1:9]"), ElementsAre(2, 3, 5, 6));
   EXPECT_THAT(reals_computed(table + "[1, [2, 0]]"), ElementsAre(6, 4));
+  EXPECT_THAT(reals_computed(table + "[1][[10, 20, 30] > 15 and [1, 1, 1]]"), ElementsAre(5, 6));
   EXPECT_THAT(reals_computed(table + " * [1, 10][:, None]"), ElementsAre(1, 2, 3, 40, 50, 60));
   EXPECT_THAT(reals_computed("sum(" + table + ", axis=0)"), ElementsAre(5, 7, 9));
   EXPECT_THAT(reals_computed("argmin(-" + table + ", axis=-1)"), ElementsAre(2, 2));
@@ -97,6 +98,8 @@ TEST(Expressions, SayWhatIsWrongAndWhere) {
       {"= [1, 2][2]", "index 2 is out of range", 9},
       {"= [1, 2][0.5]", "whole number", 9},
       {"= [1, 2] + [1, 2, 3]", "(2) and (3)", 10},
+      {"= cos(30)", "as 30 deg", 3},
+      {"= [1, 2][[1, 2, 3] > 1]", "one value for each", 9},
       {"= sqrt(-1)", "no finite real", 3},
       {"= sin(1 um)", "needs a plain number", 3},
       {"= 30 deg + 10", "an angle and a plain number", 10},
@@ -232,6 +235,18 @@ TEST(ConfigExpressions, FollowASweptParameter) {
   EXPECT_EQ(periods.units, "m");
 }
 
+TEST(ConfigExpressions, KeepTheUnitOfASweptAngle) {
+  const std::string text = "parameters: {tilt: 3 deg}\ndomain: {x: [0, = 1 + sin(tilt)], y: [0, 1]}\n";
+  for (const char* bare : {"parameters.tilt=3", "sweep.parameters.tilt=[0, 2, 4]"}) {
+    EXPECT_THAT([&] { Config::parse(text, "job.yaml", {bare}); },
+                testing::ThrowsMessage<ConfigError>(HasSubstr("tilt is an angle")));
+  }
+  const Config config = Config::parse(text, "job.yaml", {"sweep.parameters.tilt={from: 0, to: 4 deg, count: 3}"});
+  const SweptValues tilts = config.sweep()->values_of(config.sweep()->keys()[0]);
+  EXPECT_THAT(tilts.numbers, ElementsAre(0, 2, 4));
+  EXPECT_EQ(tilts.units, "deg");
+}
+
 TEST(ConfigExpressions, AreRefusedWithTheirLineAndPlace) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"parameters.duty== trench / period", "cycle: trench -> duty -> trench (at character 3"},
@@ -252,6 +267,8 @@ TEST(ConfigExpressions, AreRefusedWithTheirLineAndPlace) {
       {"sources.0={type: current, x: = radii[0], y: 0}", "put an expression that has square brackets in quotes"},
       {"figures.loss== max(out-2.power)", "no monitor has the name"},
       {"figures.loss== max(out.power)", "no monitor \"out\""},
+      {"geometry.2.angle== pi / 6", "multiply it by 1 rad"},
+      {"domain.cell== 1/2 cm", "a value in 1/m, which no key takes"},
       {"figures.period== 1", "a parameter has this name"}};
   for (const auto& [setting, cause] : cases) EXPECT_THAT(complaint_with({setting}), HasSubstr(cause)) << setting;
 }
