@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/model/constants.h"
 #include "solver/model/errors.h"
 #include "solver/monitors/frequency/clearance.h"
 
@@ -80,6 +81,24 @@ void report_uncounted(const Scene& scene, const Surroundings& surroundings, cons
   if (const std::optional<Point> object = surroundings.object_outside()) {
     warnings.push_back(fmt::format("{}: the object near {} lies outside the box, so what it scatters is not counted",
                                    key, point_text(scene.model, *object)));
+  }
+}
+
+void report_missing_incident_wave(const Scene& scene, const Surroundings& surroundings, const Place& place,
+                                  const std::string& key, std::vector<std::string>& warnings) {
+  if (!surroundings.is_line()) return;
+  const FluxLine& line = surroundings.sides().front();
+  for (std::size_t index = 0; index < scene.model.sources.size(); ++index) {
+    const SourceSpec& source = scene.model.sources[index];
+    const auto* wave = std::get_if<PlaneWaveSpec>(&source.kind);
+    if (wave == nullptr || !source.place.is_area() || !are_apart(scene.grid, place, source.place)) continue;
+    const double angle = wave->angle.value_or(0) * kPi / 180;
+    constexpr double kGrazing = 1e-9;
+    if (line.sign * (line.line.is_vertical ? std::cos(angle) : std::sin(angle)) < kGrazing) continue;
+    warnings.push_back(
+        fmt::format("{}: its line lies outside the box of {}, so this is the scattered field alone, without the "
+                    "wave that goes straight on; to find a lens's focus, light it with a gaussian_beam",
+                    key, source_key(index)));
   }
 }
 

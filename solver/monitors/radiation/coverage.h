@@ -19,6 +19,10 @@ void require_sources_to_suit(const Scene& scene, const Sources& sources, const S
 void report_uncounted(const Scene& scene, const Surroundings& surroundings, const std::string& key,
                       std::vector<std::string>& warnings);
 
+// Warns if a line lies past a plane wave's box, where a user may expect the transmitted field.
+void report_missing_incident_wave(const Scene& scene, const Surroundings& surroundings, const Place& place,
+                                  const std::string& key, std::vector<std::string>& warnings);
+
 // The larger |z|² at the open ends of a line, over the largest along it. It is 0 for a box.
 double share_at_ends(const Grid& grid, const Surroundings& surroundings, std::span<const Complex> amplitudes);
 

@@ -92,6 +92,8 @@ class ProjectionMonitor final : public SpectralMonitor {
 
   void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const override {
     report_uncounted(scene(), projector_.surroundings(), spec().key(), warnings);
+    report_missing_incident_wave(scene(), projector_.surroundings(), spec().kind.as<ProjectionSpec>().from,
+                                 spec().key(), warnings);
     const auto text = [&](double length) { return length_text(scene().model, length, 3); };
     const auto spacing = [](const std::vector<double>& positions) { return positions[1] - positions[0]; };
     if (is_area()) {
