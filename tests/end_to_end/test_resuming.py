@@ -16,8 +16,7 @@ CHECKPOINT, DRAFT, PARTIAL = Path("scene.checkpoint"), Path("scene.checkpoint.ne
 # The field rings for ever in a periodic cell, with a metal for the sake of its poles.
 LONG = ["--set", "run.steps=30000", "--set", "boundaries={x: periodic, y: pec}",
         "--set", "materials.glass={drude: [{plasma: 400 THz, damping: 1 GHz}]}",
-        "--set", "monitors.line.every=20 steps", "--set", "monitors.movie.every=300 steps",
-        "--set", "figures.of_whole_trace== sum(point.Ez^2)"]
+        "--set", "monitors.line.every=20 steps", "--set", "monitors.movie.every=300 steps"]
 OFTEN = ["--checkpoint-every", "0.002s"]
 
 
@@ -164,3 +163,9 @@ def test_damage_is_named(scene, harm, cause):
 
 def test_an_interval_needs_its_unit(scene):
     assert "10min" in run(scene, "--checkpoint-every", "10", status=2).stderr
+
+
+def test_a_figure_of_a_resumed_run_reads_the_whole_trace(scene):
+    figure = ["--set", "figures.of_whole_trace== sum(point.Ez^2)"]
+    interrupt(scene, *figure)
+    assert_resumes_to_the_unbroken_result(scene, *figure)

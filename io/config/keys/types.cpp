@@ -152,7 +152,8 @@ std::size_t read_choice(const Entry& entry, const std::vector<std::string>& name
 }
 
 TypeDoc choice_doc(const std::vector<std::string>& names) {
-  return {in_code_style(names), fmt::format(R"("enum": ["{}"])", fmt::join(names, R"(", ")"))};
+  const char* const booleans = names[0] == "false" ? ", false, true" : "";  // an editor reads those as no strings
+  return {in_code_style(names), fmt::format(R"("enum": ["{}"{}])", fmt::join(names, R"(", ")"), booleans)};
 }
 
 TypeDoc pair_doc(const TypeDoc& item, std::string_view shape) {

@@ -177,6 +177,17 @@ TEST_P(ProjectedBeam, HasItsFocusAndItsPower) {
   EXPECT_NEAR(results.real("/monitors/area/peak_x")[0], kFocus * turn / std::sin(turn), 0.06);
 }
 
+TEST(ProjectionInput, WarnsOfALinePastAPlaneWavesBox) {
+  const auto warnings_at = [](double angle) {
+    Model model = radiating_square();
+    model.sources = {{.kind = PlaneWaveSpec{.angle = angle}, .place = box_of(-0.05, 0.05, -0.05, 0.05)}};
+    model.monitors = {{"p", ProjectionSpec{{1e9}, line_at_y(0.1)}, at(0, 5)}};
+    return wavetile::Run(model).description().forecast.warnings;
+  };
+  EXPECT_THAT(warnings_at(90), testing::Contains(HasSubstr("the scattered field alone")));
+  EXPECT_THAT(warnings_at(270), testing::IsEmpty());
+}
+
 TEST(ProjectionInput, IsRefusedOnTheWrongSideOrThroughLayers) {
   const auto refusal = [](const Place& from, const Place& place, Model model = radiating_square()) {
     model.monitors = {{"p", ProjectionSpec{{1e9}, from}, place}};
