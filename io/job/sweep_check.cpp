@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
 
 #include "io/config/resolved_sweep.h"
@@ -14,11 +15,13 @@
 #include "io/job/costs.h"
 #include "io/job/provenance.h"
 #include "kernels/device/threads.h"
+#include "solver/model/errors.h"
 #include "solver/model/interruption.h"
 #include "solver/model/si_prefix.h"
 #include "solver/results/warning_scope.h"
 #include "solver/results/warning_summary.h"
 #include "solver/run/stopwatch.h"
+#include "solver/s_matrix/inputs.h"
 
 namespace wavetile {
 namespace {
@@ -68,6 +71,7 @@ class SweepChecker {
   }
 
   CheckedSweep finish() {
+    require_same_ports();
     checked_.config = resolved_.to_yaml();
     for (const auto& [file, version] : inputs_) checked_.inputs.emplace_back(file);
     std::ranges::sort(checked_.inputs);
@@ -93,6 +97,24 @@ class SweepChecker {
     if (point == 0) checked_.first_model = model;
     const std::scoped_lock lock(mutex_);
     inputs_.insert(model.input_versions.begin(), model.input_versions.end());
+    if (!model.s_matrix || model.run.modes_only.value_or(false)) return;
+    const std::string labels = fmt::format("{}", fmt::join(labels_of(inputs_of(*model.s_matrix)), ", "));
+    Index& first = first_with_labels_.try_emplace(labels, point).first->second;
+    first = std::min(first, point);
+  }
+
+  // A row of the S-matrix must mean the same at every point.
+  void require_same_ports() const {
+    if (first_with_labels_.size() < 2) return;
+    std::map<Index, std::string> by_point;
+    for (const auto& [labels, point] : first_with_labels_) by_point[point] = labels;
+    const auto first = by_point.begin(), other = std::next(first);
+    locating_errors(sweep_.point(other->first), [&] {
+      throw InputError("s_matrix",
+                       fmt::format("the inputs here are {}, but at {} they are {}, so a row of S would change its "
+                                   "meaning; give `ports` that suit every point, or split the sweep",
+                                   other->second, sweep_.name_of(first->first), first->second));
+    });
   }
 
   // `own` is the job that the point's config describes, and `run` has the costs of all that is done for the point.
@@ -135,6 +157,7 @@ class SweepChecker {
   CheckedSweep checked_;
   std::shared_ptr<const Discretization> latest_;  // which the next point may share
   InputVersions inputs_;
+  std::map<std::string, Index> first_with_labels_;  // the first point whose S-matrix has those inputs
   std::vector<std::string> first_forecast_;
   WarningsByRun warnings_;
 };

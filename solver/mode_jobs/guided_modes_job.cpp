@@ -5,6 +5,7 @@
 #include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -49,7 +50,7 @@ class GuidedModesJob final : public Composite {
       const ModeMonitorSpec kind{frequencies_of_source(model_, n), source->direction, source->mode, source->angle};
       add_line({fmt::format("source_{}", n), kind, model_.sources[n].place}, source_key(n));
     }
-    for (const PortSpec& port : model_.s_matrix ? ports_of(model_) : std::vector<PortSpec>()) {
+    for (const PortSpec& port : model_.s_matrix ? ports_of(model_, warnings_) : std::vector<PortSpec>()) {
       add_line({"port_" + port.name, monitor_of_port(port, model_.s_matrix->frequencies).kind, port.place}, port.key());
     }
     if (lines_.empty()) {
@@ -111,6 +112,7 @@ class GuidedModesJob final : public Composite {
   }
 
   void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const override {
+    std::ranges::copy(warnings_, std::back_inserter(warnings));
     for (const ModeTable& table : tables_) table.port().report(notes, warnings);
     if (!left_out_.empty())
       notes.push_back(fmt::format("These figures need a run, and are left out: {}.", fmt::join(left_out_, ", ")));
@@ -154,6 +156,7 @@ class GuidedModesJob final : public Composite {
   std::vector<MonitorSpec> lines_;
   std::map<std::string, std::string> users_keys_;  // of the lines that are no monitors of the user's
   std::set<std::string> left_out_;                 // figures
+  std::vector<std::string> warnings_;
   std::shared_ptr<const Discretization> discretization_;
   std::vector<ModeTable> tables_;  // one for each line
 };

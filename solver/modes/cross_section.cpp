@@ -6,19 +6,14 @@
 #include <numeric>
 #include <utility>
 
+#include "solver/modes/guide_walls.h"
+
 namespace wavetile {
 namespace {
 
 // It is false in a metal or a good conductor.
 bool carries_waves(Complex squared_wavenumber) {
   return std::abs(squared_wavenumber.imag()) < squared_wavenumber.real();
-}
-
-// Whether the cell takes no part in the equation, as in pec.
-bool is_shut(const StripCell& cell) { return cell.is_held() || cell.across_inverse == 0.0; }
-
-Complex coupling_between(const StripCell& cell, const StripCell& next) {
-  return is_shut(cell) || is_shut(next) ? 0 : cell.along_inverse;
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ namespace {
 // The room left between the end of a line and an interface, so that the cells which the mode solver reads past the end
 // stay clear of it.
 constexpr double kClearCells = 4;
+// In cells. An end between two guides is kept off a cell's face, so that mirrored guides get mirrored cells.
+constexpr double kOffTheFace = 1e-6;
 
 // Counter-clockwise turns +x toward +y, but +y toward -x.
 double tilt_per_degree(const Line& line) { return (line.is_vertical ? kPi : -kPi) / 180; }
@@ -40,6 +42,29 @@ std::optional<Interval> without_densest_end(Interval span, const Layering& layer
   return std::nullopt;
 }
 
+// Draws in each end of the span that is too near a denser layer, such as the next guide's core. The end must lie in a
+// cladding that is thick enough to hold a whole cell.
+Interval clear_of_neighbours(Interval span, const Layering& layering, const Scene& scene, double frequency,
+                             double step) {
+  const auto density_of = [&](Index layer) {
+    return optical_density(scene.model.materials[layering.materials[layer]], frequency);
+  };
+  const std::array layers{layering.layer_at(span.low), layering.layer_at(span.high)};
+  Interval clear = span;
+  for (const int end : {0, 1}) {
+    const Index layer = layers[end], next = layer + (end == 0 ? -1 : 1);
+    if (layers[0] == layers[1] || next < 0 || next >= std::ssize(layering.materials)) continue;
+    const Interval extent{layering.interfaces[layer - 1], layering.interfaces[layer]};
+    if (scene.medium.is_impenetrable(layering.materials[layer]) || extent.length() < 2 * step ||
+        density_of(next) <= std::max(density_of(layer), 0.0)) {
+      continue;
+    }
+    bound_of(clear, end) = end == 0 ? std::max(span.low, extent.low + kClearCells * step) + kOffTheFace * step
+                                    : std::min(span.high, extent.high - kClearCells * step) - kOffTheFace * step;
+  }
+  return clear.length() > 0 ? clear : span;
+}
+
 // The position to which one end of a span may grow: up to a PML, or to the middle of the layer that it lies in.
 double farthest_end(Interval span, int end, const Layering& layering, const Axis& along) {
   const Index layer = layering.layer_at(bound_of(span, end));
@@ -48,7 +73,7 @@ double farthest_end(Interval span, int end, const Layering& layering, const Axis
   const bool is_open = layer == (end == 0 ? 0 : std::ssize(layering.interfaces)) &&
                        (end == 0 ? along.low_edge : along.high_edge) == Boundary::kPml;
   if (is_open) return bound_of(extent, end);
-  const double room = std::max(extent.length() / 2, kClearCells * along.step);
+  const double room = std::max(extent.length() / 2, kClearCells * along.step) + kOffTheFace * along.step;
   return end == 0 ? std::min(extent.low + room, span.low) : std::max(extent.high - room, span.high);
 }
 
@@ -175,6 +200,7 @@ void GuidePort::set_span(Interval span, const Layering& layering, bool is_rotate
 }
 
 void GuidePort::fit_line(Interval span, const Layering& layering, bool is_rotated) {
+  span = clear_of_neighbours(span, layering, scene_, request_.band.low, line_.along(scene_.grid).step);
   set_span(span, layering, is_rotated);
   lowest_ = solver().modes(request_.band.low, request_.modes);
   if (std::ssize(lowest_) < request_.modes) stop_short_of_substrates(layering, is_rotated);

@@ -8,14 +8,11 @@
 #include <optional>
 
 #include "solver/fitting/fit_band.h"
+#include "solver/modes/guide_walls.h"
 #include "solver/modes/layer_equations.h"
 
 namespace wavetile {
 namespace {
-
-Interval span_with_port(const Axis& along, Interval span, const GuidePort& port) {
-  return {std::min(span.low, along.face(port.first_cell() - 1)), std::max(span.high, along.face(port.end_cell() - 1))};
-}
 
 // A line may lie on the very end of a straight section. It then counts as on the side whose cells the port solves.
 Line off_any_face(const Grid& grid, Line line) {
@@ -26,16 +23,32 @@ Line off_any_face(const Grid& grid, Line line) {
   return line;
 }
 
-std::array<StackEnd, 2> ends_of_stack(const Grid& grid, const Axis& along, Interval span, bool is_tilted) {
+// The line, and what the port has added to it, up to the outer faces of the guide's walls.
+Interval span_with_port(const Scene& scene, const Line& line, const GuidePort& port) {
+  constexpr double kInset = 1e-6;  // of a wall's thickness
+  const Axis& along = line.along(scene.grid);
+  Interval span{std::min(line.span.low, along.face(port.first_cell() - 1)),
+                std::max(line.span.high, along.face(port.end_cell() - 1))};
+  const auto [low, high] = walls_of_guide(scene, line, ModeSolver::cells_of(scene.grid, line));
+  if (low) span.low = low->low + kInset * low->length();
+  if (high) span.high = high->high - kInset * high->length();
+  return span;
+}
+
+std::array<StackEnd, 2> ends_of_stack(const Scene& scene, const Axis& along, Interval span, const Layering& layering,
+                                      bool is_tilted) {
   const bool reaches_low = !is_tilted && span.low < along.domain.low + along.step / 2;
   const bool reaches_high = !is_tilted && span.high > along.domain.high - along.step / 2;
   if (along.is_periodic() && reaches_low && reaches_high) return {StackEnd::kPeriodic, StackEnd::kPeriodic};
-  const auto end_at = [&](bool reaches, Boundary edge) {
-    if (!reaches || edge == Boundary::kPml || edge == Boundary::kPeriodic) return StackEnd::kOpen;
-    const bool is_ez = grid.polarization == Polarization::kEz;
-    return (edge == Boundary::kPec) == is_ez ? StackEnd::kZeroValue : StackEnd::kZeroSlope;
+  const auto end_at = [&](bool reaches, Boundary edge, int material) {
+    const bool is_wall = reaches && (edge == Boundary::kPec || edge == Boundary::kPmc);
+    if (!is_wall && !scene.medium.is_impenetrable(material)) return StackEnd::kOpen;
+    // Behind an opaque conductor there is next to no magnetic field.
+    const bool is_pec = is_wall && edge == Boundary::kPec && !scene.model.materials[material].is_pec;
+    return is_pec == (scene.grid.polarization == Polarization::kEz) ? StackEnd::kZeroValue : StackEnd::kZeroSlope;
   };
-  return {end_at(reaches_low, along.low_edge), end_at(reaches_high, along.high_edge)};
+  return {end_at(reaches_low, along.low_edge, layering.materials.front()),
+          end_at(reaches_high, along.high_edge, layering.materials.back())};
 }
 
 void scale_to_unit_peak(std::vector<Complex>& values) {
@@ -52,7 +65,8 @@ class LayeredGuide::Solver {
       : guide_(guide),
         frequency_(frequency),
         scale_(kTwoPi * frequency / kLightSpeed * std::cos(guide.port_.tilt())),
-        ends_(ends_of_stack(grid(), guide.line_.along(grid()), guide.span_, guide.port_.is_tilted())),
+        ends_(ends_of_stack(guide.scene_, guide.line_.along(grid()), guide.span_, guide.layering_,
+                            guide.port_.is_tilted())),
         media_(media()),
         equations_(media_, bounds(), ends_, lowest) {}
 
@@ -182,8 +196,15 @@ class LayeredGuide::Solver {
     const double power =
         unit * std::abs((mode.neff * equations_.flux(pair.vector, pair.value)).real()) / (2 * wavenumber);
     const Complex index = static_cast<double>(guide_.sign_) * mode.neff;
+    const auto is_behind = [&](int end, double distance) {
+      const std::vector<int>& materials = guide_.layering_.materials;
+      return distance > 0 && guide_.scene_.medium.is_impenetrable(end == 0 ? materials.front() : materials.back());
+    };
     for (std::size_t n = 0; n < positions.size(); ++n) {
-      const auto [u, slope, inverse] = equations_.at(pair.vector, pair.value, scale_ * positions[n]);
+      const bool is_behind_wall =
+          is_behind(0, guide_.span_.low - positions[n]) || is_behind(1, positions[n] - guide_.span_.high);
+      const auto [u, slope, inverse] =
+          is_behind_wall ? LayerEquations::Value{} : equations_.at(pair.vector, pair.value, scale_ * positions[n]);
       const Complex factor = std::exp(Complex(0, wavenumber * sine * (positions[n] - axis)) * index) / std::sqrt(power);
       const Complex forward = factor * inverse * index * u, sideways = factor * inverse * Complex(0, -1) * slope;
       const Complex across = cosine * forward - sine * sideways, along = sine * forward + cosine * sideways;
@@ -209,7 +230,7 @@ LayeredGuide::LayeredGuide(const Scene& scene, const Line& line, Direction direc
       line_(line),
       sign_(sign_of(direction)),
       port_(port),
-      span_(span_with_port(line.along(scene.grid), line.span, port)),
+      span_(span_with_port(scene, off_any_face(scene.grid, line), port)),
       layering_(Layering(scene, off_any_face(scene.grid, line)).within(span_)) {
   for (const int index : layering_.materials) {
     if (permittivities_.contains(index)) continue;

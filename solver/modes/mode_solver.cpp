@@ -6,6 +6,7 @@
 
 #include "solver/model/errors.h"
 #include "solver/model/fixed_angle.h"
+#include "solver/modes/guide_walls.h"
 #include "solver/modes/mode_search.h"
 
 namespace wavetile {
@@ -30,6 +31,16 @@ Index nearest_cell(const Axis& axis, double position, Index offset) {
   return std::clamp<Index>(std::llround(axis.index_at(position)) + offset, axis.first(), axis.end() - 1);
 }
 
+// Format 1 knows a guide's two walls only by the cells whose centres lie in them.
+std::array<Index, 2> cells_within_pec(const Scene& scene, const Line& line, std::array<Index, 2> cells) {
+  std::vector<Index> in_pec;
+  for (Index n = cells[0]; n < cells[1]; ++n) {
+    if (scene.medium.is_impenetrable_at(line.point(line.along(scene.grid).centre(n)))) in_pec.push_back(n);
+  }
+  if (in_pec.empty() || in_pec.back() - in_pec.front() < std::ssize(in_pec)) return cells;
+  return {in_pec.front(), in_pec.back() + 1};
+}
+
 }  // namespace
 
 std::array<Index, 2> ModeSolver::cells_of(const Grid& grid, const Line& line) {
@@ -41,23 +52,11 @@ std::array<Index, 2> ModeSolver::cells_of(const Grid& grid, const Line& line) {
 
 ModeSolver::Extent ModeSolver::extent_of(const Scene& scene, const Line& line, const std::string& key) {
   const Axis& along = line.along(scene.grid);
-  const auto [first, end] = cells_of(scene.grid, line);
-  Extent extent{nearest_cell(line.across(scene.grid), line.position, 0), first, end};
-
-  // What lies outside a guide with `pec` on both sides is no part of it.
-  std::vector<Index> in_pec;
-  for (Index n = extent.first; n < extent.end; ++n) {
-    if (scene.medium.is_impenetrable_at(line.point(along.centre(n)))) in_pec.push_back(n);
-  }
-  if (!in_pec.empty() && in_pec.back() - in_pec.front() >= std::ssize(in_pec)) {
-    extent.first = in_pec.front();
-    extent.end = in_pec.back() + 1;
-  } else if (!in_pec.empty() && scene.model.format > 1) {
-    // A line that ends in a thin wall does not overhang into the guide behind it.
-    if (along.centre(in_pec.front()) < line.span.low + along.step) extent.first = in_pec.front();
-    if (along.centre(in_pec.back()) > line.span.high - along.step) extent.end = in_pec.back() + 1;
-  }
-
+  const Index level = nearest_cell(line.across(scene.grid), line.position, 0);
+  const std::array<Index, 2> cells = cells_of(scene.grid, line);
+  const auto [first, end] =
+      scene.model.format > 1 ? cells_within_walls(scene, line, level, cells) : cells_within_pec(scene, line, cells);
+  Extent extent{level, first, end};
   extent.is_ring = along.is_periodic() && extent.end - extent.first == along.cells;
   if (extent.is_ring && (along.bloch != std::round(along.bloch) || fixed_angle_of(scene.model))) {
     throw InputError(key,

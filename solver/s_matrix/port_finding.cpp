@@ -1,5 +1,5 @@
 // A core is a layer on the edge that is optically denser than both of its neighbours. The edge is divided among its
-// cores, and the mode solver decides which of them guide, which couple, and how far their tails reach.
+// cores, and the mode solver decides which of them guide, and how far their tails reach.
 #include "solver/s_matrix/port_finding.h"
 
 #include <spdlog/fmt/fmt.h>
@@ -22,8 +22,6 @@ namespace wavetile {
 namespace {
 
 constexpr Index kMostCoresOnAnEdge = 200;
-// Guides share a port if more than this share of a mode's power lies nearer to the neighbour.
-constexpr double kMostSharedPower = 1e-3;
 // A mode counts if this share of its power is on the line, as a source needs.
 constexpr double kLeastHeldPower = 0.95;
 
@@ -32,10 +30,9 @@ struct DomainEdge {
   Direction inward;
 };
 
-// Neighbouring cores, and the stretch of the edge that is theirs.
+// The cores of one guide, and the stretch of the edge that is theirs.
 struct CoreGroup {
   Index first = 0, last = 0;  // the layers of the outermost cores
-  Index cores = 1;
   Interval span;
 };
 
@@ -60,15 +57,20 @@ class EdgePorts {
     }
   }
 
-  [[nodiscard]] std::vector<PortSpec> ports() const {
+  [[nodiscard]] std::vector<PortSpec> ports(std::vector<std::string>& warnings) const {
     std::vector<PortSpec> found;
-    for (const CoreGroup& group : joined_where_coupled(separate_cores())) {
-      const std::unique_ptr<GuidePort> guide = guide_of(group, modes_ * static_cast<int>(group.cores));
+    const std::vector<CoreGroup> groups = joined_where_unguided(separate_cores());
+    for (const CoreGroup& group : groups) {
+      const std::unique_ptr<GuidePort> guide = guide_of(group, modes_);
       const auto is_held = [](const Mode& mode) { return mode.share_on_line >= kLeastHeldPower; };
-      const std::vector<Mode> modes = guide->modes(band_.high, modes_ * static_cast<int>(group.cores));
+      const std::vector<Mode> modes = guide->modes(band_.high, modes_);
+      if (is_core(group.first) && (modes.empty() || group.first != group.last)) {
+        warnings.push_back(warning_of(group, modes.empty()));
+      }
       // A core whose first mode is not held keeps its port, whose source will say what is wrong.
       const auto held = static_cast<int>(std::ranges::find_if_not(modes, is_held) - modes.begin());
       if (modes.empty() || (held == 0 && densities_[group.first] <= 0)) continue;
+      require_apart(group, *guide, {&group != &groups.front(), &group != &groups.back()});
       const int count = std::max(held, 1);
       found.push_back({edge_.name, place_of(span_for_tails(group, *guide, count)), edge_.inward, count});
     }
@@ -142,7 +144,7 @@ class EdgePorts {
       if (!groups.empty()) {
         span.low = groups.back().span.high = middle_of(deepest_of(groups.back().last, layer));
       }
-      groups.push_back({layer, layer, 1, span});
+      groups.push_back({layer, layer, span});
     }
     if (std::ssize(groups) > kMostCoresOnAnEdge) {
       throw InputError("s_matrix", fmt::format("{} cores meet the domain's {} edge, and ports are found among {} at "
@@ -151,7 +153,7 @@ class EdgePorts {
     }
     const Index deepest = deepest_of(0, last_layer());
     if (groups.empty() && (densities_[deepest] < 0 || line_.along(scene_.grid).is_periodic())) {
-      groups.push_back({deepest, deepest, 1, line_.span});
+      groups.push_back({deepest, deepest, line_.span});
     }
     return groups;
   }
@@ -168,29 +170,56 @@ class EdgePorts {
     }
   }
 
-  // The share of the first mode's power past each end of the group's stretch. A core that guides nothing by itself
-  // counts as part of its nearer neighbour, unless a metal parts them.
-  [[nodiscard]] std::array<double, 2> shares_past_ends(const CoreGroup& group) const {
-    const std::unique_ptr<GuidePort> guide = guide_of(group, 1);
-    if (guide->has_modes()) return guide->tail_shares();
-    const auto share_at = [&](double end) {
-      const Index between = layering_.layer_at(end);
-      return densities_[between] < 0 ? 0.0 : 1 - extent_of(between).length() / line_.span.length() / 2;
-    };
-    return {share_at(group.span.low), share_at(group.span.high)};
+  [[nodiscard]] std::string where_is(const CoreGroup& group) const {
+    return fmt::format("on the domain's {} edge from {} = {} to {}", edge_.name, line_.is_vertical ? 'y' : 'x',
+                       length_text(scene_.model, extent_of(group.first).low),
+                       length_text(scene_.model, extent_of(group.last).high));
   }
 
-  [[nodiscard]] std::vector<CoreGroup> joined_where_coupled(std::vector<CoreGroup> groups) const {
-    for (Index n = 0; n < std::ssize(groups) && groups.size() > 1;) {
-      const std::array<double, 2> shares = shares_past_ends(groups[n]);
-      const double below = n > 0 ? shares[0] : 0, above = n + 1 < std::ssize(groups) ? shares[1] : 0;
-      if (std::max(below, above) <= kMostSharedPower) {
+  [[nodiscard]] std::string warning_of(const CoreGroup& group, bool guides_nothing) const {
+    return guides_nothing
+               ? fmt::format(
+                     "s_matrix: the layer {} has no mode at {} or below, so it has no port; if it is meant as "
+                     "one, widen it or raise the frequencies.",
+                     where_is(group), with_si_prefix(band_.high, "Hz", 5))
+               : fmt::format(
+                     "s_matrix: the cores {} do not each guide a mode on these cells, so they have one port; if "
+                     "each is meant as a guide, draw them further apart or make the cell smaller.",
+                     where_is(group));
+  }
+
+  // A guide's own mode is launched only on its own stretch of the edge.
+  void require_apart(const CoreGroup& group, const GuidePort& guide, std::array<bool, 2> has_neighbour) const {
+    for (const double frequency : {band_.high, band_.low}) {
+      for (const Mode& mode : guide.modes(frequency, 1)) {
+        const double share =
+            (has_neighbour[0] ? mode.tails[0].share : 0) + (has_neighbour[1] ? mode.tails[1].share : 0);
+        if (share <= 1 - kLeastHeldPower) continue;
+        throw InputError(
+            "s_matrix", fmt::format("the guide {} is too near the next to have a port of its own: {:.2g}% of its power "
+                                    "lies past halfway. Draw them further apart at the edge, or give `ports` with one "
+                                    "line across both, whose `modes` are then their supermodes",
+                                    where_is(group), 100 * share));
+      }
+    }
+  }
+
+  // A core that guides nothing by itself counts as part of its nearer neighbour, unless a metal parts them.
+  [[nodiscard]] std::vector<CoreGroup> joined_where_unguided(std::vector<CoreGroup> groups) const {
+    const auto gap_after = [&](Index n) {
+      if (n < 0 || n + 1 >= std::ssize(groups)) return HUGE_VAL;
+      const Index between = layering_.layer_at(groups[n].span.high);
+      return densities_[between] < 0 ? HUGE_VAL : extent_of(between).length();
+    };
+    for (Index n = 0; n < std::ssize(groups);) {
+      const double below = gap_after(n - 1), above = gap_after(n);
+      if (std::isinf(std::min(below, above)) || guide_of(groups[n], 1)->has_modes()) {
         ++n;
         continue;
       }
-      if (below >= above) --n;
+      if (below <= above) --n;
       const CoreGroup &low = groups[n], &high = groups[n + 1];
-      groups[n] = {low.first, high.last, low.cores + high.cores, {low.span.low, high.span.high}};
+      groups[n] = {low.first, high.last, {low.span.low, high.span.high}};
       groups.erase(groups.begin() + n + 1);
     }
     return groups;
@@ -231,7 +260,7 @@ class EdgePorts {
 
 }  // namespace
 
-std::vector<PortSpec> find_ports(const Model& model) {
+std::vector<PortSpec> find_ports(const Model& model, std::vector<std::string>& warnings) {
   // The fits and the cell follow from the frequencies of sources and monitors, which any port will supply.
   const PortSpec stand_in{"edge", {.x = Interval{model.domain.x.low, model.domain.x.low}}, Direction::kPlusX};
   Model plain = plain_model_with(model, {stand_in});
@@ -248,7 +277,11 @@ std::vector<PortSpec> find_ports(const Model& model) {
   std::vector<PortSpec> ports;
   for (const auto& [edge, boundary] : sides) {
     if (boundary != Boundary::kPml) continue;
-    std::ranges::move(EdgePorts({plain, grid, medium}, *model.s_matrix, edge).ports(), std::back_inserter(ports));
+    std::ranges::move(EdgePorts({plain, grid, medium}, *model.s_matrix, edge).ports(warnings),
+                      std::back_inserter(ports));
+  }
+  if (ports.empty() && !warnings.empty()) {
+    throw InputError("s_matrix", "no ports were found" + warnings.front().substr(warnings.front().find(':')));
   }
   if (ports.empty()) {
     throw InputError("s_matrix",

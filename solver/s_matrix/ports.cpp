@@ -39,10 +39,10 @@ void require_s_matrix_within_limits(const SMatrixSpec& spec) {
 
 }  // namespace
 
-std::vector<PortSpec> ports_of(const Model& model) {
+std::vector<PortSpec> ports_of(const Model& model, std::vector<std::string>& warnings) {
   const SMatrixSpec& spec = model.s_matrix.value();
   if (spec.frequencies.empty()) throw InputError("s_matrix.frequencies", "give one frequency or more");
-  if (spec.ports.empty()) return find_ports(model);
+  if (spec.ports.empty()) return find_ports(model, warnings);
   require_s_matrix_within_limits(spec);
   std::vector<PortSpec> ports;
   for (PortSpec port : spec.ports) {

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 
 #include "solver/model/errors.h"
 #include "solver/model/si_prefix.h"
+#include "solver/s_matrix/coupled_ports.h"
 #include "solver/s_matrix/inputs.h"
 #include "solver/s_matrix/port_runs.h"
 #include "solver/s_matrix/ports.h"
@@ -43,7 +45,7 @@ class SMatrixJob final : public Composite {
     if (!model.sources.empty()) {
       throw InputError("sources", "an s_matrix feeds each of its ports in turn, and takes no sources; remove them");
     }
-    model_.s_matrix->ports = ports_of(model);
+    model_.s_matrix->ports = ports_of(model, warnings_);
     check_inputs(model_);
     inputs_ = inputs_of(spec());
   }
@@ -59,6 +61,7 @@ class SMatrixJob final : public Composite {
       monitor.place = resolved++->place;
     }
     for (PortSpec& port : model_.s_matrix->ports) port.place = resolved++->place;
+    coupled_ = coupled_ports_of(representative.discretization()->scene(), spec(), warnings_);
     list_datasets(representative.datasets());
     // A run that is alone in its round is not validated with the first.
     for (std::size_t n = 1; streams_monitors_ && n < inputs_.size(); ++n) {
@@ -84,15 +87,20 @@ class SMatrixJob final : public Composite {
 
   std::vector<std::string> combine(std::span<const FinishedRun> finished, ResultSink& sink) override {
     for (const FinishedRun& run : finished) copy_group(run.results, "/monitors", sink);
-    return write_s_matrix(model_, finished, sink);
+    return write_s_matrix(model_, coupled_, finished, sink);
   }
 
   [[nodiscard]] std::vector<DatasetLayout> datasets() const override { return datasets_; }
   [[nodiscard]] Index expected_later_runs() const override { return streams_monitors_ ? std::ssize(inputs_) - 1 : 0; }
 
-  void report(std::vector<std::string>& notes, std::vector<std::string>& /*warnings*/) const override {
+  void report(std::vector<std::string>& notes, std::vector<std::string>& warnings) const override {
+    std::ranges::copy(warnings_, std::back_inserter(warnings));
     for (const PortSpec& port : spec().ports) {
       if (are_ports_found_) notes.push_back(describe_found_port(port, model_));
+    }
+    for (const CoupledPorts& group : coupled_) {
+      notes.push_back(fmt::format("The guides of the ports {} couple, so their waves are taken from {} supermodes.",
+                                  group.joint.name, *group.joint.modes));
     }
     notes.push_back(fmt::format("The S-matrix takes a run for each input: {}.", fmt::join(labels_of(inputs_), ", ")));
   }
@@ -126,6 +134,8 @@ class SMatrixJob final : public Composite {
   [[nodiscard]] Excitation excitation_of(const SMatrixInput& input) const {
     Excitation excitation{{source_of_port(spec().ports[input.port], input.mode)}, monitors_of(input), model_.run};
     for (const PortSpec& port : spec().ports) excitation.monitors.push_back(monitor_of_port(port, spec().frequencies));
+    for (const CoupledPorts& group : coupled_)
+      excitation.monitors.push_back(monitor_of_port(group.joint, spec().frequencies));
     return excitation;
   }
 
@@ -151,6 +161,8 @@ class SMatrixJob final : public Composite {
   Model model_;  // with its ports written out
   bool are_ports_found_;
   std::vector<SMatrixInput> inputs_;
+  std::vector<CoupledPorts> coupled_;
+  std::vector<std::string> warnings_;
   std::vector<DatasetLayout> datasets_;
   // Whether the user's monitors are too large to keep in memory. The runs then go one at a time, and write those
   // monitors straight to the result.

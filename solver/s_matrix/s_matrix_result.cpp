@@ -44,7 +44,7 @@ struct LargestValue {
 
 class SMatrixResult {
  public:
-  SMatrixResult(const Model& model, std::span<const FinishedRun> runs)
+  SMatrixResult(const Model& model, std::span<const CoupledPorts> coupled, std::span<const FinishedRun> runs)
       : spec_(*model.s_matrix),
         runs_(runs),
         inputs_(inputs_of(spec_)),
@@ -52,7 +52,8 @@ class SMatrixResult {
         is_reciprocal_(model.boundaries.bloch == Boundaries{}.bloch),
         s_(frequency_count() * count_ * count_),
         states_(frequency_count()),
-        returns_(frequency_count()) {
+        returns_(frequency_count()),
+        unresolved_(frequency_count()) {
     for (const PortSpec& port : spec_.ports) groups_.push_back(monitor_of_port(port, {}).group());
     const std::vector<Complex> neff = by_input<Complex>(runs.front().results, "neff");
     std::vector<std::vector<Complex>> incoming, outgoing;
@@ -69,6 +70,9 @@ class SMatrixResult {
         const InputState if_guided =
             std::isnan(waves.incoming(run, run).real()) ? InputState::kUnfed : InputState::kFed;
         waves.states.push_back(std::isnan(neff[f * count_ + run].real()) ? InputState::kCutOff : if_guided);
+      }
+      for (const CoupledPorts& group : coupled) {
+        if (!localize_waves(waves, group.inputs, supermodes_at(f, group.joint))) unresolved_[f] = &group.joint;
       }
       solve(f, waves);
     });
@@ -149,6 +153,21 @@ class SMatrixResult {
     return joined;
   }
 
+  [[nodiscard]] WaveMatrices supermodes_at(Index f, const PortSpec& joint) const {
+    const Index modes = *joint.modes;
+    const std::string group = monitor_of_port(joint, {}).group();
+    WaveMatrices waves{Eigen::MatrixXcd(modes, count_), Eigen::MatrixXcd(modes, count_)};
+    for (Index run = 0; run < count_; ++run) {
+      const auto column = [&](const char* name) {
+        return Eigen::VectorXcd::Map(
+            &std::get<std::span<const Complex>>(runs_[run].results.values(group + name))[f * modes], modes);
+      };
+      waves.incoming.col(run) = column("/forward");
+      waves.outgoing.col(run) = column("/backward");
+    }
+    return waves;
+  }
+
   void solve(Index f, const WaveMatrices& waves) {
     const Eigen::MatrixXcd s = scattering_of(waves, is_reciprocal_);
     states_[f] = waves.states;
@@ -193,6 +212,13 @@ class SMatrixResult {
   }
 
   void warn_of_gaps() const {
+    const auto unresolved = std::ranges::find_if(unresolved_, [](const PortSpec* joint) { return joint != nullptr; });
+    if (unresolved != unresolved_.end()) {
+      spdlog::warn(
+          "s_matrix: at {} the guides of the ports {} have too few supermodes, so S ignores their overlap; "
+          "draw them further apart at the ports",
+          frequency_text(unresolved - unresolved_.begin()), (*unresolved)->name);
+    }
     for (Index n = 0; n < count_; ++n) {
       std::vector<double> unfed;
       for (Index f = 0; f < frequency_count(); ++f) {
@@ -248,6 +274,7 @@ class SMatrixResult {
   std::vector<Complex> s_;
   std::vector<std::vector<InputState>> states_;  // at each frequency
   std::vector<LargestValue> returns_;            // the most power that comes in at a port that is not being fed
+  std::vector<const PortSpec*> unresolved_;      // at each frequency, coupled ports whose supermodes could not be used
 };
 
 }  // namespace
@@ -266,8 +293,9 @@ std::vector<DatasetLayout> s_matrix_datasets(const SMatrixSpec& spec) {
   return layouts;
 }
 
-std::vector<std::string> write_s_matrix(const Model& model, std::span<const FinishedRun> runs, ResultSink& sink) {
-  const SMatrixResult result(model, runs);
+std::vector<std::string> write_s_matrix(const Model& model, std::span<const CoupledPorts> coupled,
+                                        std::span<const FinishedRun> runs, ResultSink& sink) {
+  const SMatrixResult result(model, coupled, runs);
   result.write(sink);
   return result.report();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solver/composite/composite.h"
+#include "solver/s_matrix/coupled_ports.h"
 
 namespace wavetile {
 
@@ -13,6 +14,7 @@ namespace wavetile {
 std::vector<DatasetLayout> s_matrix_datasets(const SMatrixSpec& spec);
 
 // Writes those datasets from the run of each input, and warns of what looks wrong. Returns lines for the user.
-std::vector<std::string> write_s_matrix(const Model& model, std::span<const FinishedRun> runs, ResultSink& sink);
+std::vector<std::string> write_s_matrix(const Model& model, std::span<const CoupledPorts> coupled,
+                                        std::span<const FinishedRun> runs, ResultSink& sink);
 
 }  // namespace wavetile

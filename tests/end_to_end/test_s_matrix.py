@@ -101,6 +101,82 @@ def test_guides_on_both_sides_of_a_thin_wall_get_their_own_ports():
     assert attributes("job.h5")["warnings"] == ""
 
 
+TEE = """\
+length_unit: mm
+parameters: {half: 11.43, wall: 0.1}
+domain: {x: [-30, 30], y: [-20, 30], cell: 1}
+materials: {metal: {conductivity: 58 MS/m}}
+geometry:
+  - {shape: rectangle, y: [= -half - wall, = half + wall], material: metal}
+  - {shape: rectangle, x: [= -half - wall, = half + wall], y: [0, 30], material: metal}
+  - {shape: rectangle, y: [= -half, = half], material: air}
+  - {shape: rectangle, x: [= -half, = half], y: [0, 30], material: air}
+s_matrix: {frequencies: 10 GHz}
+"""
+
+
+@pytest.mark.parametrize("polarization, half", [("Ez", 11), ("Hz", 5)])
+@pytest.mark.parametrize("metal", ["pec", "metal"])
+def test_a_tee_has_three_ports_wherever_its_thin_walls_lie_in_their_cells(polarization, half, metal):
+    halves = half + np.array([0, 0.2, 0.45, 0.7, 0.9])
+    data = solve(TEE.replace("material: metal", f"material: {metal}"), {
+        "polarization": polarization,
+        "sweep": f"{{parameters.half: {halves.tolist()}, parameters.wall: [0.01, 0.2, 0.1, 1, 1.4]}}"})
+    exact = np.sqrt(1 - (LIGHT_SPEED / 1e7 / 4 / halves) ** 2) if polarization == "Ez" else np.ones(5)
+    np.testing.assert_allclose(data["neff"][:, 0].real, np.transpose([exact] * 3), rtol=1e-4)
+    assert data["reciprocity"].max() < 1e-4 and np.abs(data["lost"]).max() < (1e-4 if metal == "pec" else 2e-3)
+    assert attributes("job.h5")["warnings"] == ""
+
+
+def test_a_thin_wall_and_a_plane_of_symmetry_make_a_guide():
+    data = solve(TEE, {"domain.y": "[0, 20]", "boundaries.y_min": "pmc",
+                       "geometry": "[{shape: rectangle, y: [11.6, 11.7], material: pec}]",
+                       "s_matrix.ports": "{left: {x: -10}, right: {x: 10}}"})
+    np.testing.assert_allclose(data["neff"], np.sqrt(1 - (LIGHT_SPEED / 1e7 / 4 / 11.6) ** 2), rtol=1e-6)
+    np.testing.assert_allclose(np.abs(data["s"]), [[[0, 1], [1, 0]]], atol=1e-4)
+
+
+def test_an_arm_that_is_cut_off_is_named():
+    assert "top edge from x = -4 mm to 4 mm has no mode" in check(TEE, {"geometry.3.x": "[-4, 4]"})
+    assert "no ports were found: the layer on the domain's left edge" in check(TEE, {"parameters.half": 4}, status=2)
+
+
+PAIR = """\
+length_unit: um
+parameters: {gap: 0.2}
+domain: {x: [-1, 1], y: [-1.6, 1.6], cell: 40 nm}
+materials: {core: {index: 2.5}}
+geometry:
+  - {shape: rectangle, y: [= gap / 2, = gap / 2 + 0.28], material: core}
+  - {shape: rectangle, y: [= -gap / 2 - 0.28, = -gap / 2], material: core}
+s_matrix: {frequencies: 1.55 um}
+"""
+
+
+@pytest.mark.parametrize("polarization, index", [("Ez", 2.5), ("Hz", 3)])
+def test_guides_that_couple_have_a_port_each_and_beat_as_their_supermodes(device, polarization, index):
+    values = {"polarization": polarization, "materials.core.index": index,
+              "sweep": "{parameters.gap: [0.16, 0.32, 0.8]}"}
+    s = solve(PAIR, values, device)["s"][:, 0]
+    whole = solve(PAIR, values | {"s_matrix.ports": "{a: {x: -1, modes: 2}, b: {x: 1, modes: 2}}"}, device)["s"][:, 0]
+    even, odd = whole[:, 2, 0], whole[:, 3, 1]
+    assert abs(even - odd)[0] > 0.5
+    np.testing.assert_allclose(s[:, 2:, :2], two_port(even + odd, even - odd, even + odd) / 2, atol=1e-3)
+
+
+def test_unlike_guides_that_couple_give_a_symmetric_lossless_matrix():
+    data = solve(PAIR, {"geometry.0.y": "[0.1, 0.42]"})
+    assert data["port"].tolist() == [0, 1, 2, 3] and abs(data["s"][0, 3, 0]) > 0.1
+    assert data["reciprocity"].max() < 1e-3 and np.abs(data["lost"]).max() < 1e-3
+
+
+def test_guides_that_cannot_be_told_apart_are_reported():
+    assert "is too near the next to have a port of its own" in check(
+        PAIR, {"parameters.gap": 0.1, "materials.core.index": 1.5}, status=2)
+    assert "so they have one port" in check(PAIR, {"parameters.gap": 0.02})
+    assert "a row of S would change its meaning" in check(PAIR, {"sweep": "{parameters.gap: [0.02, 0.4]}"}, status=2)
+
+
 def test_the_echo_of_a_poor_pml_is_removed():
     good = solve(PLUG)["s"]
     poor = solve(PLUG, {"boundaries.pml_cells": 2, "monitors.echo": "{type: mode, x: 0.9, frequencies: 1 um}"})
@@ -180,14 +256,14 @@ def found_ports(config, values):
                       check(config, values))
 
 
-def test_ports_are_found_on_each_edge_and_coupled_guides_share_one():
-    guides = [("y", -3.2, -2.8), ("y", 0, 0.4), ("y", 0.5, 0.9), ("x", -0.2, 0.2)]
+def test_ports_are_found_on_each_edge_and_for_each_guide():
+    guides = [("y", -3.2, -2.8), ("y", 0, 0.4), ("y", 0.7, 1.1), ("x", -0.2, 0.2)]
     values = {"domain.x": "[-3, 3]", "domain.y": "[-5, 5]", "s_matrix.modes": 1, "geometry": "[" + ", ".join(
         f"{{shape: rectangle, {axis}: [{low}, {high}], material: core}}" for axis, low, high in guides) + "]"}
     ports = found_ports(SLAB, values)
     assert [(name, float(place), modes) for name, place, _, _, modes in ports] == [
-        ("left1", -3, ""), ("left2", -3, "2"), ("right1", 3, ""), ("right2", 3, "2"),
-        ("bottom", -5, ""), ("top", 5, "")]
+        ("left1", -3, ""), ("left2", -3, ""), ("left3", -3, ""),
+        ("right1", 3, ""), ("right2", 3, ""), ("right3", 3, ""), ("bottom", -5, ""), ("top", 5, "")]
     assert float(ports[0][2]) < -3.7 and -2.3 < float(ports[0][3]) <= float(ports[1][2]) < -0.5
 
 
