@@ -33,13 +33,14 @@ class ConductorWalls::EzWallTerms {
   ScalarMedium lengthen(const CutLink& link, double& scale) {
     const CornerCorrections::Link* corner = corners.find(link);
     const CornerCorrections::Link correction = corner != nullptr ? *corner : CornerCorrections::Link{};
+    scale *= correction.scale_factor;
     ScalarMedium addition = correction.extra_length;
+    if (!table.has_skin()) return addition;
     const std::optional<FacingWall> wall = wall_facing(link, table, grid, geometry, trapezoids);
     if (wall) {
       add_scaled(addition, correction.wall_factor / recession_per_cell(link, *wall, grid, corner != nullptr),
                  impedance.depth_behind(geometry.centre(link.held_i(), link.held_j()) + wall->middle, wall->normal));
     }
-    scale *= correction.scale_factor;
     scale /= 1 + scale * std::exchange(addition.epsilon_inf, 0) / (wall ? wall->permeability : 1);
     return addition;
   }
@@ -146,7 +147,8 @@ class ConductorWalls::HzWallTerms {
 ConductorWalls::ConductorWalls(const SurfaceImpedance& impedance, const MaterialTable& table, const Grid& grid,
                                const Drawing& drawing, const BlockGeometry& geometry, const Rect& cells,
                                PecScales& pec) {
-  if (!table.has_skin()) return;
+  const bool has_pec_corners = table.has_pec() && table.format() > 1 && grid.polarization == Polarization::kEz;
+  if (!table.has_skin() && !has_pec_corners) return;
   if (grid.polarization == Polarization::kHz) {
     HzWallTerms finder(impedance, table, grid, geometry, pec);
     CellArray<ScalarMedium> additions(geometry.cells(), {.epsilon_inf = 0});

@@ -1,6 +1,6 @@
 // Puts the surface impedance of good conductors into the grid, on top of the conformal cut that they have as pec. For
 // Ez it goes into the cut links, and for Hz into the cut cells. Either way a passive term is added to a permeability,
-// which cannot shorten the time step.
+// which cannot shorten the time step. In Ez it also corrects the links at their outer corners, and at those of pec.
 #pragma once
 
 #include <vector>

@@ -70,7 +70,7 @@ class CornerPatch {
     const BlockGeometry geometry(std::move(local), grid, cells_, kPecReach);
     assemble(table, geometry, pec_scales(table, grid, geometry));
     match_inductance();
-    match_loss();
+    if (has_loss()) match_loss();
   }
 
   [[nodiscard]] const std::vector<Contact>& contacts() const { return contacts_; }
@@ -78,6 +78,7 @@ class CornerPatch {
   // A link may be near several corners, whose changes then add up.
   void apply(const Contact& contact, CornerCorrections::Link& link) const {
     link.scale_factor *= std::exp(contact.stiffening);
+    if (!has_loss()) return;
     if (contact.length < contact.wall_length) {
       link.wall_factor *= contact.length / contact.wall_length;
     } else {
@@ -86,6 +87,7 @@ class CornerPatch {
   }
 
  private:
+  [[nodiscard]] bool has_loss() const { return corner_.stopping_distance > 0; }
   [[nodiscard]] Point in_cells(Complex way) const { return {way.real(), way.imag() * grid_.x.step / grid_.y.step}; }
 
   // The corner in pec, with arms that reach far past the patch.

@@ -1,4 +1,4 @@
-// Corrects the cut links at a good conductor's outer corners, in Ez.
+// Corrects the cut links at the outer corners of pec and good conductors, in Ez.
 //
 // At a distance r from a corner the current grows as r^(ν - 1), where π / ν is the angle outside the metal. Much of the
 // loss then lies within a cell of the corner, where the grid misses it. So each corner, with its arms made endless, is
@@ -7,7 +7,8 @@
 //
 // 1. Their scales are changed until the patch has the exact fields' inductance. The corner then acts where it is drawn,
 //    and the grid's field around it has the true strength.
-// 2. Their surface impedance is changed until the patch has the exact fields' loss. That is the change in inductance as
+// 2. Their surface impedance, if they have one, is changed until the patch has the exact fields' loss. That is the
+// change in inductance as
 //    the surface recedes (H. A. Wheeler, "Formulas for the skin effect", Proc. IRE 30, 412, 1942).
 //
 // Both are least-squares fits, to the singular field and to the next two. Every factor is real and not negative, so the

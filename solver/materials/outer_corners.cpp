@@ -130,7 +130,7 @@ std::optional<OuterCorner> corner_from(const MetalOutline& outline, int segment,
     add_scaled(corner.depth, 0.5, impedance.depth_behind(middle, normal));
     corner.stopping_distance += 0.5 * impedance.stopping_distance(middle, normal);
   }
-  return corner.stopping_distance > 0 ? std::optional(corner) : std::nullopt;
+  return corner;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Finds the outer corners of good conductors, and the edges of their strips, in the finished drawing. In Ez the current
-// crowds there more tightly than the cells can follow, which corner_correction.h makes up for.
+// Finds the outer corners of pec and good conductors, and the edges of their strips, in the finished drawing. In Ez the
+// current crowds there more tightly than the cells can follow, which corner_correction.h makes up for.
 #pragma once
 
 #include <vector>
@@ -19,11 +19,11 @@ struct OuterCorner {
   Point incoming, outgoing;  // the directions of the arms
   double arm_length = 0;     // of the shorter arm, to its next sharp turn, but no more than kWidestEnd
   ScalarMedium depth{.epsilon_inf = 0};  // the mean of the arms' SurfaceImpedance::depth_behind()
-  double stopping_distance = 0;          // the mean of their SurfaceImpedance::stopping_distance()
+  double stopping_distance = 0;          // the mean of their SurfaceImpedance::stopping_distance(); 0 for pec
 };
 
-// The corners whose first vertex is in `cells`, row by row. A corner of pec is left out, and so is one with an arm much
-// shorter than a cell, which is only roughness.
+// The corners whose first vertex is in `cells`, row by row. One with an arm much shorter than a cell is only roughness,
+// and is left out.
 std::vector<OuterCorner> find_outer_corners(const Drawing& drawing, const MaterialTable& table,
                                             const SurfaceImpedance& impedance, const Grid& grid, const Rect& cells);
 

@@ -93,6 +93,7 @@ ScalarMedium SurfaceImpedance::fitted(std::vector<Complex> depths) const {
 // a few cells.
 std::vector<SurfaceImpedance::Stratum> SurfaceImpedance::strata_behind(Point point, Point inward) const {
   constexpr double kFurthest = 3, kRounding = 1e-7;  // in cells
+  if (hiding_thicknesses_.empty()) return {};        // there is only pec
   const double cell = std::min(grid_.x.step, grid_.y.step);
   const double reach = std::clamp(most_hiding_thickness_, 100 * kRounding * cell, kFurthest * cell);
   const Point way{inward.x / grid_.x.step, inward.y / grid_.y.step};

@@ -13,10 +13,11 @@
 #include "solver/model/si_prefix.h"
 #include "solver/model/wavelength.h"
 #include "solver/resolution/cell_limits.h"
+#include "solver/resolution/emitter_layers.h"
 #include "solver/resolution/layers.h"
 #include "solver/resolution/near_field.h"
 #include "solver/resolution/sheets.h"
-#include "solver/resolution/strips.h"
+#include "solver/resolution/tips.h"
 
 namespace wavetile {
 namespace {
@@ -26,6 +27,8 @@ namespace {
 constexpr double kLeeway = 2;
 constexpr double kSheetError = 0.015;   // radians
 constexpr double kFringeError = 0.015;  // as a share of the incident power
+// The estimated error in an emitter's power that the default cell aims for, and the one that gets a warning.
+constexpr double kEmitterError = 0.015, kMostEmitterError = 0.05;
 
 // The limit that the wavelength sets. It is tighter for the resonances or the ldos of a small domain, since the cells
 // cap the Q of a small resonator (see grid_limit_of_q). In a large resonator both of the orders that the grid couples
@@ -112,25 +115,16 @@ std::optional<CellLimit> limit_of_tilted_layers(const Model& model, double cell)
   return CellLimit{cell / kRefinement, "the fringes of flat layers at a fixed angle"};
 }
 
-// The power that a narrow strip scatters goes as the fourth power of its width in Hz, and at most as the first in Ez.
-std::optional<CellLimit> limit_of_strips(const Model& model, const Grid& grid, Interval band) {
-  const double cells_across = model.polarization == Polarization::kEz ? 60 : 100;
-  const std::optional<ThinStrip> strip = narrowest_thin_strip(model, grid, band);
-  if (!strip) return {};
-  return CellLimit{strip->width / cells_across,
-                   fmt::format("the ends of a strip of {}, {} wide", model.materials[strip->material].name,
-                               length_text(model, strip->width, 3))};
-}
-
-// Thick layers, thin strips and emitters beside a mirror gain from finer cells, but get them only as far as the job
-// stays cheap.
+// Thick layers, the tips of metals and emitters beside a mirror gain from finer cells, but get them only as far as the
+// job stays cheap.
 void refine_while_cheap(const Model& model, Interval band, CellLimit& limit) {
   const double finest = finest_cheap_cell(model, band, limit.cell);
   if (finest >= limit.cell) return;
   const Grid grid = grid_with_cell(model, limit.cell);
+  const TipLimits tips = limits_of_tips(model, grid, band);
   CellLimit finer = limit;
   for (const std::optional<CellLimit>& other :
-       {limit_of_fringes(model, grid), limit_of_tilted_layers(model, limit.cell), limit_of_strips(model, grid, band),
+       {limit_of_fringes(model, grid), limit_of_tilted_layers(model, limit.cell), tips.strip, tips.tooth,
         limit_of_mirror(model, grid, band)}) {
     if (other && other->cell < finer.cell) finer = *other;
   }
@@ -152,15 +146,37 @@ std::vector<std::string> fringe_warnings(const Model& model, const Grid& grid) {
                   finer_cell_advice(model, cell))};
 }
 
-// Shrinks the cell in small steps until grid points fall close to every thin film. The grid is fixed to the domain's
-// edges, so each step moves its points.
+// The grid is fixed to the domain's edges, so each small step by which the cell shrinks moves its points.
+constexpr double kPlacingStep = 0.997;
+
+// Sets only the steps of the grid.
+void set_steps(Grid& grid, double cell) {
+  for (Axis* axis : {&grid.x, &grid.y})
+    axis->step = axis->domain.length() / cells_along(axis->domain, cell, grid.is_centred);
+}
+
+// Shrinks the cell until the flat metal surfaces near an emitter lie close enough to faces. If no affordable cell does
+// that, it takes the best of them.
+void place_emitter_layers(const Model& model, Interval band, Grid grid, const EmitterLayers& layers, CellLimit& limit) {
+  constexpr double kAlwaysAffordable = 0.7;
+  const double first = limit.cell, finest = std::min(kAlwaysAffordable * first, finest_cheap_cell(model, band, first));
+  double least = HUGE_VAL;
+  for (int n = 0; least > kEmitterError; ++n) {
+    const double cell = first * std::pow(kPlacingStep, n);
+    if (cell < finest) return;
+    set_steps(grid, cell);
+    if (layers.error_on(grid) >= least) continue;
+    least = layers.error_on(grid);
+    if (n > 0) limit = {cell, "the place of " + layers.text()};
+  }
+}
+
+// Shrinks the cell until grid points fall close to every thin film.
 void place_sheets(const Model& model, Interval band, Grid grid, std::span<const MetalThickness> thicknesses,
                   CellLimit& limit) {
-  constexpr double kShrinking = 0.997;
   const std::vector<Sheet> sheets = thin_sheets(model, grid, band, thicknesses);
-  for (; !sheets.empty(); limit.cell *= kShrinking) {
-    for (Axis* axis : {&grid.x, &grid.y})
-      axis->step = axis->domain.length() / cells_along(axis->domain, limit.cell, grid.is_centred);
+  for (; !sheets.empty(); limit.cell *= kPlacingStep) {
+    set_steps(grid, limit.cell);
     const auto worst = std::ranges::max_element(sheets, {}, [&](const Sheet& sheet) { return sheet.error_on(grid); });
     if (worst->error_on(grid) < kSheetError) return;
     limit.cause = "the place of the film in " + worst->key;
@@ -193,14 +209,40 @@ std::vector<std::string> film_warnings(const Model& model, const Grid& grid, Int
   return warnings;
 }
 
+std::string coarse_cell_text(const Model& model, const std::string& cause, double cell) {
+  return fmt::format("The grid is too coarse for {}; for accurate results {}.", cause, finer_cell_advice(model, cell));
+}
+
+bool is_too_coarse_for(const CellLimit& limit, const Grid& grid) {
+  return std::max(grid.x.step, grid.y.step) > kLeeway * limit.cell * (1 + 1e-6);
+}
+
+// Warns of a tooth or an emitter's surfaces that the run's grid does not provide for. A tooth is not named if one of
+// `limits` already calls for as fine a cell.
+void warn_of_tooth_and_emitter(const Model& model, const Grid& grid, Interval band, const EmitterLayers& layers,
+                               std::span<const CellLimit> limits, std::vector<std::string>& warnings) {
+  if (model.format == 1 || model.polarization != Polarization::kHz) return;
+  const std::optional<CellLimit> tooth = limits_of_tips(model, grid, band).tooth;
+  if (tooth && is_too_coarse_for(*tooth, grid) && (limits.empty() || tooth->cell < limits.front().cell))
+    warnings.push_back(coarse_cell_text(model, tooth->cause, kLeeway * tooth->cell));
+  if (layers.error_on(grid) <= kMostEmitterError) return;
+  warnings.push_back(fmt::format(
+      "The grid is too coarse for {}, so its power may be off by up to {:.0f}%; for accurate results {}, or "
+      "choose a cell and a domain that put those surfaces on the faces of cells.",
+      layers.text(), std::min(100 * layers.error_on(grid), 100.0),
+      finer_cell_advice(model, layers.safe_cell(kMostEmitterError))));
+}
+
 std::vector<std::string> coarse_cell_warnings(const Model& model, const Grid& grid, Interval band) {
   const auto [limits, thicknesses] = cell_limits(model, grid, band, false);
+  const EmitterLayers layers(model, grid);
   std::vector<std::string> warnings = film_warnings(model, grid, band, thicknesses, std::min(grid.x.step, grid.y.step));
-  for (const auto& [cell, cause] : limits) {
-    if (std::max(grid.x.step, grid.y.step) <= kLeeway * cell * (1 + 1e-6)) break;
-    warnings.push_back(fmt::format("The grid is too coarse for {}; for accurate results {}.", cause,
-                                   finer_cell_advice(model, kLeeway * cell)));
+  for (const CellLimit& limit : limits) {
+    if (!is_too_coarse_for(limit, grid)) break;
+    const double safe = limit.is_of_near_field && !layers.empty() ? layers.safe_cell(kMostEmitterError) : HUGE_VAL;
+    warnings.push_back(coarse_cell_text(model, limit.cause, std::min(kLeeway * limit.cell, safe)));
   }
+  warn_of_tooth_and_emitter(model, grid, band, layers, limits, warnings);
   for (const Sheet& sheet : thin_sheets(model, grid, band, thicknesses)) {
     if (sheet.error_on(grid) < kLeeway * kSheetError) continue;
     warnings.push_back(
@@ -227,10 +269,14 @@ ResolutionReport choose_cell(Model& model) {
   if (!others.empty() && others.front().cell < limit.cell) limit = others.front();
   if (!model.run.modes_only.value_or(false)) require_within_reach(model, *band, limit);
   refine_while_cheap(model, *band, limit);
+  const EmitterLayers layers(model, grid);
+  place_emitter_layers(model, *band, grid, layers, limit);
   place_sheets(model, *band, grid, thicknesses, limit);
   model.domain.cell = limit.cell;
   std::vector<std::string> warnings = film_warnings(model, grid, *band, thicknesses, limit.cell);
-  std::ranges::move(fringe_warnings(model, make_grid(model)), std::back_inserter(warnings));
+  const Grid chosen = make_grid(model);
+  std::ranges::move(fringe_warnings(model, chosen), std::back_inserter(warnings));
+  warn_of_tooth_and_emitter(model, chosen, *band, layers, others, warnings);
   return {.notes = {fmt::format("The cell of {} is set by {}.", length_text(model, limit.cell, 3), limit.cause)},
           .warnings = std::move(warnings)};
 }

@@ -49,7 +49,7 @@ class LimitFinder {
   CellLimits find(bool may_refine) && {
     if (is_hz() && !is_flat() && !model_.geometry.empty()) add_layers_at_points();
     if (reads_self_field(model_) && !model_.geometry.empty()) {
-      if (const auto limit = limit_of_near_field(model_, grid_, drawing(), band_)) add(limit->cell, limit->cause);
+      if (const auto limit = limit_of_near_field(model_, grid_, drawing(), band_)) add(*limit);
     }
     if (metals_.empty()) return {std::move(limits_)};
     thicknesses_ = measure_thicknesses(model_, grid_, drawing(), band_);
@@ -93,9 +93,10 @@ class LimitFinder {
   }
   [[nodiscard]] double thinnest(int material) const { return thicknesses_[material].thinnest; }
 
-  void add(double cell, std::string cause) {
-    limits_.insert(std::ranges::upper_bound(limits_, cell, {}, &CellLimit::cell), {cell, std::move(cause)});
+  void add(const CellLimit& limit) {
+    limits_.insert(std::ranges::upper_bound(limits_, limit.cell, {}, &CellLimit::cell), limit);
   }
+  void add(double cell, std::string cause) { add({cell, std::move(cause)}); }
 
   // Whether the fields stay out of the metal, on cells of this size.
   bool is_shut(int metal, double cell) {
@@ -112,16 +113,12 @@ class LimitFinder {
     return {is_hz() ? 0 : kWavelengthsToPass * shortest_wave(model_, band_).wavelength() / cell_, kCellsAcrossGap};
   }
 
-  // A compact shape needs cells across it. A thin one is a sheet, which needs them only along it.
   void add_shapes(std::span<const MetalShape> shapes) {
-    constexpr double kAlongShape = 16, kAlongSheet = 80, kAcrossSheet = 4;
-    std::vector<double> factors(model_.materials.size());
-    // With no plasmon, half as many will do.
-    for (const int metal : metals_) factors[metal] = is_shut(metal, cell_) ? 2 : 1;
+    std::vector<bool> are_shut(model_.materials.size());
+    for (const int metal : metals_) are_shut[metal] = is_shut(metal, cell_);
     const auto cell_for = [&](const MetalShape& shape) {
-      const double thickness = std::min(shape.thickness, thicknesses_[shape.metal].thickest);
-      return factors[shape.metal] *
-             std::min(shape.length / kAlongShape, std::max(thickness / kAcrossSheet, shape.length / kAlongSheet));
+      return cell_for_shape(shape.length, std::min(shape.thickness, thicknesses_[shape.metal].thickest),
+                            are_shut[shape.metal]);
     };
     if (shapes.empty()) return;
     const MetalShape smallest = std::ranges::min(shapes, {}, cell_for);
@@ -235,6 +232,13 @@ class LimitFinder {
 };
 
 }  // namespace
+
+// A compact shape needs cells across it. A thin one is a sheet, which needs them only along it. With no plasmon, half
+// as many will do.
+double cell_for_shape(double length, double thickness, bool is_shut) {
+  constexpr double kAlongShape = 16, kAlongSheet = 80, kAcrossSheet = 4;
+  return (is_shut ? 2 : 1) * std::min(length / kAlongShape, std::max(thickness / kAcrossSheet, length / kAlongSheet));
+}
 
 CellLimits cell_limits(const Model& model, const Grid& grid, Interval band, bool may_refine) {
   return LimitFinder(model, grid, band).find(may_refine);

@@ -12,12 +12,17 @@ namespace wavetile {
 struct CellLimit {
   double cell = 0;    // the largest that resolves it well
   std::string cause;  // such as "a gap of 5 nm at (0 nm, 0 nm)"
+  bool is_of_near_field = false;
 };
 
 struct CellLimits {
   std::vector<CellLimit> limits;
   std::vector<MetalThickness> thicknesses;  // by material; empty if there is no metal
 };
+
+// The cell for a metal shape in Hz. Its thickness is twice its area over its perimeter. `is_shut` tells whether the
+// fields stay out of it.
+double cell_for_shape(double length, double thickness, bool is_shut);
 
 // The limits that call for cells near or under this grid's, the tightest first. The model must be resolved. With
 // `may_refine`, conductors are judged at the cell that the other limits call for.

@@ -252,12 +252,40 @@ class MetalFeatureFinder {
     const double cells = std::sqrt(dot(way.to - way.from, way.to - way.from));
     if (cells < closed_ || cells > reach() || !is_bottleneck(way, search.own) || !is_bottleneck(way, other)) return;
     try_gap(way, search.nearby);
+    try_along_parallels(way, search.in_domain, other[1], search.nearby);
+  }
+
+  // Parallel edges may bound metal along only a part of their length, as those of a slot that is drawn across a plate
+  // do. So a gap is also sought midway between each two places at which other edges cross them.
+  void try_along_parallels(const Edge& way, const Edge& one, const Edge& other, const LocalGeometry& nearby) {
+    const Point along = one.to - one.from, across = way.to - way.from;
+    if (std::abs(wedge(along, other.to - other.from)) > kBeside || !is_narrowest(across)) return;
+    const auto share_at = [&](Point point) { return dot(point - one.from, along) / dot(along, along); };
+    const double first = std::max(0.0, std::min(share_at(other.from), share_at(other.to)));
+    const double last = std::min(1.0, std::max(share_at(other.from), share_at(other.to)));
+    if ((last - first) * std::hypot(along.x, along.y) < 1) return;
+    std::vector<double> shares{first, last};
+    for (const auto& [from, to] : nearby.edges()) {
+      for (const Point start : {way.from, way.to}) {
+        const double before = wedge(along, from - start), after = wedge(along, to - start);
+        if (before * after >= 0) continue;
+        shares.push_back(std::clamp(share_at(from + before / (before - after) * (to - from)), first, last));
+      }
+    }
+    std::ranges::sort(shares);
+    for (std::size_t k = 1; k < shares.size(); ++k) {
+      const Point start = one.from + (shares[k - 1] + shares[k]) / 2 * along;
+      if (shares[k] - shares[k - 1] > kBeside) try_gap({start, start + across}, nearby);
+    }
+  }
+
+  [[nodiscard]] bool is_narrowest(Point across) const {
+    return !found_.gap || ruler_.length(across) <= found_.gap->width * (1 - 1e-6);
   }
 
   void try_gap(const Edge& way, const LocalGeometry& nearby) {
     const Point across = way.to - way.from, middle = way.from + 0.5 * across;
-    if ((found_.gap && ruler_.length(across) > found_.gap->width * (1 - 1e-6)) || !ruler_.is_in_domain(way.from))
-      return;
+    if (!is_narrowest(across) || !ruler_.is_in_domain(way.from)) return;
     const auto [behind, first] = ruler_.materials_beside(way.from, across);
     if (!is_metal_[behind] || is_metal_[first]) return;
     const auto [last, ahead] = ruler_.materials_beside(way.to, across);

@@ -18,11 +18,6 @@
 namespace wavetile {
 namespace {
 
-Point emitter_in_cells(const Model& model, const Grid& grid) {
-  const Place& place = model.sources.front().place;
-  return {grid.x.index_at(place.x->low), grid.y.index_at(place.y->low)};
-}
-
 // The distance in metres from a point to each material within six cells of it. The point is in cells.
 std::map<int, double> distances_from(Point point, const Grid& grid, const Drawing& drawing) {
   const Box window = Box{}.grown(5.9);
@@ -81,6 +76,11 @@ bool reads_self_field(const Model& model) {
                              [](const MonitorSpec& monitor) { return monitor.traits().reads_self_field; });
 }
 
+Point emitter_in_cells(const Model& model, const Grid& grid) {
+  const Place& place = model.sources.front().place;
+  return {grid.x.index_at(place.x->low), grid.y.index_at(place.y->low)};
+}
+
 std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& grid, const Drawing& drawing,
                                              Interval band) {
   constexpr double kMostError = 0.01, kShrinking = 0.95;
@@ -89,7 +89,7 @@ std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& gri
   const Point point = emitter_in_cells(model, grid);
   const int host = drawing.material_at(point + Point{1e-7, 1e-7});
   const double usual = std::max(grid.x.step, grid.y.step);
-  CellLimit limit{usual};
+  CellLimit limit{.cell = usual, .is_of_near_field = true};
   for (const auto& [material, distance] : distances_from(point, grid, drawing)) {
     if (material == host || model.materials[material].is_pec) continue;
     const double before = limit.cell, counted = std::max(distance, 1e-3 * usual);

@@ -11,6 +11,9 @@ namespace wavetile {
 // Whether a monitor reads the field that acts back on a current.
 bool reads_self_field(const Model& model);
 
+// Where that current lies, if it is a point.
+Point emitter_in_cells(const Model& model, const Grid& grid);
+
 // The limit for a point current whose power is wanted, if a material within a few cells takes power from its evanescent
 // waves. That power grows as 1 / distance² beside a lossy surface.
 std::optional<CellLimit> limit_of_near_field(const Model& model, const Grid& grid, const Drawing& drawing,
