@@ -88,6 +88,8 @@ class ProtrusionTracer {
 
  private:
   static constexpr double kJoined = 1e-6;  // cells
+  // In radians. The chords of an arc turn by less.
+  static constexpr double kLeastCorner = 0.25;
 
   // The same for a point and its periodic images.
   [[nodiscard]] Point wrapped(Point point) const {
@@ -98,11 +100,8 @@ class ProtrusionTracer {
     const Point in = way(segment), out = way(*next_[segment]);
     return std::atan2(wedge(out, in), dot(out, in));
   }
-  // Whether the surface goes on with no inner corner. The chords of an arc turn by less than a corner does.
-  [[nodiscard]] bool goes_on(int segment) const {
-    constexpr double kLeastInnerCorner = 0.25;
-    return next_[segment] && turn_after(segment) > -kLeastInnerCorner;
-  }
+  // Whether the surface goes on with no inner corner.
+  [[nodiscard]] bool goes_on(int segment) const { return next_[segment] && turn_after(segment) > -kLeastCorner; }
   [[nodiscard]] bool is_at_wall(Point point) const {
     const auto is_at = [](const Axis& axis, double place) {
       const auto [low, high] = domain_in_cells(axis);
@@ -123,6 +122,7 @@ class ProtrusionTracer {
       vertices.back() = vertices.back() + way(last);
       if (!goes_on(last)) break;
       protrusion.turn += turn_after(last);
+      protrusion.has_corner |= turn_after(last) > kLeastCorner;
       if (std::abs(turn_after(last)) > kStraight) vertices.push_back(vertices.back());
       if (is_traced_[*next_[last]]) break;
     }

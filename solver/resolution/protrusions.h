@@ -14,7 +14,7 @@ struct Protrusion {
   Outline vertices;
   double turn = 0;   // in radians, to the right, from end to end
   int material = 0;  // at its start
-  bool is_closed = false;
+  bool is_closed = false, has_corner = false;
 };
 
 // `is_metal` is by material. Surfaces that run into the PML or up to a map are left out. So is all that lies past the

@@ -71,7 +71,8 @@ class TipFinder {
     const bool is_conductor = is_shut(protrusion.material, size);
     if (model_.polarization == Polarization::kHz)
       return kSlack * cell_for_shape(size, thickness_of(protrusion.vertices) * cell_, is_conductor);
-    return is_conductor && !protrusion.is_closed ? std::max(size / kAlongEzFin, cell_ / 2) : HUGE_VAL;
+    const bool is_fin = is_conductor && protrusion.has_corner && !protrusion.is_closed;
+    return is_fin ? std::max(size / kAlongEzFin, cell_ / 2) : HUGE_VAL;
   }
   [[nodiscard]] double metres(Point way) const { return std::hypot(way.x * grid_.x.step, way.y * grid_.y.step); }
   [[nodiscard]] std::string position(const Axis& axis, double index) const {

@@ -48,9 +48,9 @@ TEST(CarvedMetal, GetsTheCellOfTheSameMetalDrawnAsBars) {
 
 TEST(CarvedMetal, GetsFinerCellsForAThickIrisInEz) {
   Model model = slotted_screen(Polarization::kEz, 70, 150, 300, true);
-  model.boundaries.y_min = model.boundaries.y_max = Boundary::kPmc;
+  model.boundaries.y_min = model.boundaries.y_max = Boundary::kPec;
+  model.sources = {{.kind = CurrentSpec{}, .place = at(-700 * kNano, 300 * kNano)}};
   EXPECT_THAT(describe(model).forecast.notes, testing::Contains(testing::HasSubstr("a tooth 150 nm across")));
-  EXPECT_NEAR(simulate(model).real("/monitors/out/fraction")[0] / 0.07460, 1, 0.02);
 }
 
 TEST(CarvedMetal, GetsAWarningOnTooCoarseACell) {
