@@ -180,7 +180,7 @@ class EdgePorts {
     return guides_nothing
                ? fmt::format(
                      "s_matrix: the layer {} has no mode at {} or below, so it has no port; if it is meant as "
-                     "one, widen it or raise the frequencies.",
+                     "one, widen it, raise the frequencies, or thicken walls that leak.",
                      where_is(group), with_si_prefix(band_.high, "Hz", 5))
                : fmt::format(
                      "s_matrix: the cores {} do not each guide a mode on these cells, so they have one port; if "
