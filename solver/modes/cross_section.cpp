@@ -20,7 +20,6 @@ bool carries_waves(Complex squared_wavenumber) {
 
 CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, bool is_ring) {
   const Index last = std::ssize(cells) - 2;
-  const auto bulk_of = [&](const StripCell& cell) { return k0_step * k0_step * cell.index_squared(); };
   const auto coupling_after = [&](Index n) { return coupling_between(cells[n], cells[n + 1]); };
   bool has_plasmons = false;
   double highest = 0;
@@ -37,7 +36,7 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
     if (is_shut(cell)) continue;
     has_plasmons = has_plasmons || cell.along_inverse.real() < std::abs(cell.along_inverse.imag());
     if (cell == cells[n - 1] && n > 1) continue;
-    const Complex bulk = bulk_of(cell);
+    const Complex bulk = k0_step * k0_step * cell.index_squared();
     if (!carries_waves(bulk)) continue;
     highest = std::max(highest, bulk.real());
     // A cell that a metal's surface cuts may have any λ at all.
@@ -57,10 +56,15 @@ CrossSection::CrossSection(std::span<const StripCell> cells, double k0_step, boo
     cutoff_ = lightest.value_or(0) * (is_uniform ? kJustUnder : 1);
     return;
   }
+  add_open_ends(cells, k0_step);
+}
+
+void CrossSection::add_open_ends(std::span<const StripCell> cells, double k0_step) {
+  const Index last = std::ssize(cells) - 2;
   for (const int end : {0, 1}) {
-    const Complex inverse = coupling_after(end * last);
+    const Complex inverse = coupling_between(cells[end * last], cells[end * last + 1]);
     if (inverse == 0.0) continue;
-    const Complex bulk = bulk_of(cells[end * (last + 1)]);
+    const Complex bulk = k0_step * k0_step * cells[end * (last + 1)].index_squared();
     open_ends_.push_back({end, end * (last - 1), inverse, bulk});
     if (carries_waves(bulk) && bulk.real() > cutoff_.real()) cutoff_ = bulk;
   }

@@ -60,6 +60,8 @@ class CrossSection {
   [[nodiscard]] std::vector<Complex> slopes(const Eigenpair& mode) const;
 
  private:
+  void add_open_ends(std::span<const StripCell> cells, double k0_step);
+
   struct OpenEnd {
     int end = 0;
     Index cell = 0;

@@ -41,7 +41,8 @@ GuideWalls walls_of_guide(const Scene& scene, const Line& line, std::array<Index
   const bool is_high_shut = cells[1] == along.end() && is_wall(along.high_edge);
   const bool is_bare_below = layering.layer_at(wall.low) <= layering.layer_at(reach.low) + 1;
   const bool is_bare_above = layering.layer_at(wall.high) >= layering.layer_at(reach.high);
-  const bool ends_low = wall.low<line.span.low + along.step, ends_high = wall.high> line.span.high - along.step;
+  const bool ends_low = wall.low < line.span.low + along.step;
+  const bool ends_high = wall.high > line.span.high - along.step;
   GuideWalls found;
   if (ends_low || (!ends_high && is_high_shut && !is_low_shut && is_bare_below)) found[0] = wall;
   if (ends_high || (!ends_low && is_low_shut && !is_high_shut && is_bare_above)) found[1] = wall;

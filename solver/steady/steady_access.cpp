@@ -69,7 +69,8 @@ void SteadyAccess::read_flux_set(FluxSetId flux_set, float* values) {
   const FluxSums& sums = flux_sets_[static_cast<std::size_t>(flux_set)];
   read(std::ssize(sums.starts) - 1, values, [&](Index n) {
     Complex sum = 0;
-    for (Index k = sums.starts[n]; k < sums.starts[n + 1]; ++k) sum += sums.terms[k].weight * field_->flux_at(sums.terms[k].point);
+    for (Index k = sums.starts[n]; k < sums.starts[n + 1]; ++k)
+      sum += sums.terms[k].weight * field_->flux_at(sums.terms[k].point);
     return sum;
   });
 }

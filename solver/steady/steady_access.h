@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "solver/monitors/monitor.h"
-#include "solver/steady/steady_field.h"
 #include "solver/parallel/communicator.h"
+#include "solver/steady/steady_field.h"
 
 namespace wavetile {
 
 class SteadyAccess final : public FieldAccess {
  public:
-  SteadyAccess(Device& device, Rect own_cells, Communicator comm) : device_(device), own_cells_(own_cells), comm_(std::move(comm)) {}
+  SteadyAccess(Device& device, Rect own_cells, Communicator comm)
+      : device_(device), own_cells_(own_cells), comm_(std::move(comm)) {}
 
   // Has the monitor observe the field at the n-th lowest of its frequencies. It must have seen those below.
   void show(const SteadyField& field, Index n, Monitor& monitor);
@@ -28,7 +29,9 @@ class SteadyAccess final : public FieldAccess {
   void read_area(Component component, const Lattice& lattice, float* values) override;
   FluxSetId add_flux_set(const FluxSums& sums) override;
   void read_flux_set(FluxSetId flux_set, float* values) override;
-  [[nodiscard]] std::vector<double> all_gather(const std::vector<double>& own) const override { return comm_.all_gather(own); }
+  [[nodiscard]] std::vector<double> all_gather(const std::vector<double>& own) const override {
+    return comm_.all_gather(own);
+  }
 
  private:
   template <class ValueAt>

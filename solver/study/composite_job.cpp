@@ -38,7 +38,7 @@ Run representative_of(const Composite& composite, const Communicator& ranks,
 }
 
 double bytes_of_dataset(const DatasetLayout& layout) {
-  double bytes = static_cast<double>(bytes_of(layout.type));
+  auto bytes = static_cast<double>(bytes_of(layout.type));
   for (std::size_t axis = 0; axis < layout.extents.size(); ++axis) {
     bytes *= static_cast<double>(std::max(layout.extents[axis], axis == 0 ? layout.expected_rows : 0));
   }
@@ -68,7 +68,7 @@ bool fills_cpu_alone(const Grid& grid, const Device& device) {
 }  // namespace
 
 CompositeJob::CompositeJob(std::unique_ptr<Composite> composite, const Communicator& ranks,
-                           std::shared_ptr<const Discretization> earlier)
+                           const std::shared_ptr<const Discretization>& earlier)
     : composite_(std::move(composite)),
       representative_(representative_of(*composite_, ranks, earlier)),
       description_(representative_.description()) {

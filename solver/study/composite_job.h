@@ -16,7 +16,7 @@ class RunLedger;
 class CompositeJob {
  public:
   CompositeJob(std::unique_ptr<Composite> composite, const Communicator& ranks,
-               std::shared_ptr<const Discretization> earlier);
+               const std::shared_ptr<const Discretization>& earlier);
 
   [[nodiscard]] const RunDescription& description() const { return description_; }
   [[nodiscard]] const std::shared_ptr<const Discretization>& discretization() const {

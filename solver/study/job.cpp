@@ -10,7 +10,7 @@ namespace wavetile {
 
 Job::Job(Model model, const Communicator& ranks, std::shared_ptr<const Discretization> earlier) {
   if (std::unique_ptr<Composite> composite = composite_of(model)) {
-    composite_ = std::make_unique<CompositeJob>(std::move(composite), ranks, std::move(earlier));
+    composite_ = std::make_unique<CompositeJob>(std::move(composite), ranks, earlier);
   } else {
     plain_.emplace(std::move(model), ranks, std::move(earlier));
   }

@@ -208,7 +208,10 @@ void RunLedger::Entry::save(const State& state, bool is_last) {
 void RunLedger::Entry::close(const RunSummary& summary) {
   const std::scoped_lock lock(ledger_.mutex_);
   record().summary = summary;
-  if (summary.interrupted()) return ledger_.stop();
+  if (summary.interrupted()) {
+    ledger_.stop();
+    return;
+  }
   ledger_.set_progress(run_, {.step = record().progress.step});
   record().stage = Stage::kFinished;
   record().state = Bytes();

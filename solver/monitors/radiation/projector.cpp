@@ -209,6 +209,7 @@ FieldMap Projector::project(double frequency, std::span<const Complex> amplitude
   const std::vector<FluxLineFields> fields = fields_of(surroundings_.sides(), amplitudes);
   if (is_periodic()) return sum_orders(frequency, fields.front(), points, threads);
   std::vector<SourceSheet> sheets;
+  sheets.reserve(fields.size());
   for (std::size_t n = 0; n < fields.size(); ++n)
     sheets.push_back(sheet_of(surroundings_.sides()[n], fields[n], frequency));
   for (const bool is_on_x : {true, false}) {

@@ -156,6 +156,7 @@ class ResonanceFields final : public Monitor {
   void finish(Index /*steps*/) override {
     const std::vector<Complex> ones(plan_.wanted.size(), 1);
     std::vector<Complex> half_steps;
+    half_steps.reserve(plan_.wanted.size());
     for (const FieldPlan::Wanted& mode : plan_.wanted)
       half_steps.push_back(std::exp(Complex(0, -0.5) * plan_.poles[mode.pole]));
     for (Index n = 0; n < std::ssize(fields_); ++n) {

@@ -269,6 +269,7 @@ class Resonances final : public Monitor {
     constexpr double kWider = 1.5, kHighest = 0.49;
     const double dt = scene_.grid.dt;
     std::vector<Complex> poles;
+    poles.reserve(analysis.modes.size());
     for (const Resonance& mode : analysis.modes) poles.push_back(pole_of(mode));
     const Interval wider{band_.low * dt / kWider, std::min(kWider * band_.high * dt, kHighest)};
     for (Resonance mode :

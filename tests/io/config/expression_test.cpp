@@ -256,7 +256,7 @@ TEST(ConfigExpressions, AreRefusedWithTheirLineAndPlace) {
       {"parameters.period=630 nn", "period is \"630 nn\", which is no number"},
       {"parameters.dutty=0.3", "did you mean \"duty\""},
       {"parameters.i=1", "has a meaning of its own"},
-      {"parameters.N=2.5", "expected a whole number, but found \"2.5\"; the expression gives \"2.5\""},
+      {"parameters.N=2.5", R"(expected a whole number, but found "2.5"; the expression gives "2.5")"},
       {"domain.cell== 3 fs", "the expression gives \"3.0e-15 s\""},
       {"domain.cell== i * 1 nm", "i and j count the copies"},
       {"domain.cell=period / 20", "an expression begins with ="},
