@@ -4,6 +4,7 @@
 
 #include "io/config/declarations.h"
 #include "io/expression/formulas.h"
+#include "io/yaml/key_path.h"
 #include "solver/model/interruption.h"
 
 namespace wavetile::cfg {

@@ -1,4 +1,6 @@
 // Checks each kind of source and waveform, and fills in their defaults.
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
