@@ -81,15 +81,20 @@ class MetalOutline {
     return in_space(segments_[segment].to - segments_[segment].from, grid_);
   }
 
-  // The segment that follows this one, or that comes before it.
+  // The segment that follows this one, or that comes before it. Where two pieces of metal touch at a point there are
+  // two. The one that turns to the left is taken, since it joins the pieces, as the current does.
   [[nodiscard]] std::optional<int> neighbour(int segment, bool is_forward) const {
+    constexpr double kSameGap = 1e-3 * kGeometryTolerance;
     std::optional<int> nearest;
-    double least = kGeometryTolerance * kGeometryTolerance;
+    double least = kGeometryTolerance;
     const Point joint = is_forward ? vertex(segment) : segments_[segment].from;
+    const auto turn_with = [&](int k) { return (is_forward ? 1 : -1) * std::arg(heading(segment) / heading(k)); };
     (is_forward ? starts_ : ends_).for_each_candidate(joint, kGeometryTolerance, [&](int k) {
-      const Point gap = (is_forward ? segments_[k].from : vertex(k)) - joint;
-      if (k == segment || dot(gap, gap) >= least) return;
-      least = dot(gap, gap);
+      const Point offset = (is_forward ? segments_[k].from : vertex(k)) - joint;
+      const double gap = std::hypot(offset.x, offset.y);
+      const bool is_tie = nearest && std::abs(gap - least) < kSameGap;
+      if (k == segment || (is_tie ? turn_with(k) >= turn_with(*nearest) : gap >= least)) return;
+      least = gap;
       nearest = k;
     });
     return nearest;
