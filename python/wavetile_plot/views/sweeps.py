@@ -73,8 +73,11 @@ def across(charts: list[Chart | None], series: Series, options: Options) -> list
                         ticks=series.ticks)]
     if first.style == "polar" and len(charts) > MOST_CURVES:
         return []
+    # A curve that is 0 throughout, as for a material outside the monitor, gets a panel only if all are so.
+    shown = {label: family for label, family in families.items()
+             if any(curve and largest(curve.y) > 0 for curve in family)} or families
     return [family_panel(replace(first, title=", ".join(filter(None, [first.title, label]))), family, series, options)
-            for label, family in families.items() if any(curve and np.isfinite(curve.y).any() for curve in family)]
+            for label, family in shown.items() if any(curve and np.isfinite(curve.y).any() for curve in family)]
 
 
 def charts_by_kind(monitor: Monitor, view: View) -> dict[tuple[object, ...], Chart]:
